@@ -1,0 +1,1 @@
+"""Fonts, icons and dataset tables; installed as `trackviewer_resources`."""

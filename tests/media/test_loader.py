@@ -1,0 +1,60 @@
+import random
+import time
+
+import pytest
+from numbered import HEIGHT, WIDTH, number_of, write_images, write_video
+
+import trackviewer as tv
+from trackviewer.media.loader import Loader
+from trackviewer.media.readahead import Request
+
+BUDGET = 60 * WIDTH * HEIGHT * 3
+
+
+@pytest.fixture(scope="module", params=["video", "images"])
+def footage(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("footage")
+    if request.param == "video":
+        return write_video(folder / "clip.mp4", 400, options={"g": "50"})
+    return write_images(folder, range(400))
+
+
+@pytest.fixture
+def loader(footage):
+    loader = Loader(tv.open_frames(footage), Request(0), BUDGET)
+    yield loader
+    loader.close()
+
+
+def settle(loader, request):
+    loader.request(request)
+    deadline = time.monotonic() + 20
+    while not loader.idle:
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_read_ahead_follows_the_direction_of_travel(loader, direction):
+    settle(loader, Request(220, direction, playing=True))
+    ahead = range(220, 220 + 20 * direction, direction)
+    assert [number_of(loader.get(i).bgra()) for i in ahead] == list(ahead)
+
+
+def test_the_next_failure_is_ready(loader):
+    settle(loader, Request(10, landmarks=(333,)))
+    assert [number_of(loader.get(i).bgra()) for i in (9, 11, 332, 333, 334)] == [9, 11, 332, 333, 334]
+
+
+def test_the_cache_stays_right_and_within_its_budget_while_requests_interrupt_each_other(loader):
+    chance = random.Random(1)
+    for _ in range(25):
+        for _ in range(3):
+            request = Request(chance.randrange(400), chance.choice([1, -1]), chance.random() < 0.5)
+            loader.request(request)
+            time.sleep(0.001)
+        settle(loader, request)
+        assert loader.get(request.frame) is not None
+        held = {i: picture for i in range(400) if (picture := loader.get(i))}
+        assert all(number_of(picture.bgra()) == i for i, picture in held.items())
+        assert sum(picture.nbytes for picture in held.values()) <= BUDGET

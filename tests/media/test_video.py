@@ -1,0 +1,122 @@
+import random
+
+import av
+import numpy as np
+import pytest
+from numbered import HEIGHT, WIDTH, number_of, picture, write_video
+
+import trackviewer as tv
+
+B_FRAMES = {"x264-params": "bframes=3:b-adapt=0:scenecut=0"}
+OPEN_GOP = {"x264-params": "bframes=3:b-adapt=0:scenecut=0:open-gop=1:repeat-headers=1"}
+HEVC = {"codec": "libx265", "options": {"x265-params": "log-level=none:keyint=12:bframes=3:b-adapt=0"}}
+
+KINDS = {
+    "b-frames.mp4": {"options": B_FRAMES},
+    "no-b-frames.mp4": {"options": {"bf": "0"}},
+    "open-gop.mp4": {"options": OPEN_GOP},
+    "open-gop.ts": {"options": OPEN_GOP},
+    "gradual-refresh.mkv": {"options": {"x264-params": "intra-refresh=1:bframes=0:scenecut=0"}},
+    "variable-rate.mkv": {"options": B_FRAMES, "pts": lambda i: i + 7 * (i // 5)},
+    "edit-list.mp4": {"options": B_FRAMES, "pts": lambda i: i - 17},
+    "interlaced.ts": {"options": {"x264-params": "interlaced=1"}},
+    "h264.avi": {"options": B_FRAMES},
+    "raw.h264": {"options": B_FRAMES},
+    "ten-bit.mp4": {"pix_fmt": "yuv420p10le"},
+    "hevc.mp4": HEVC,
+    "raw.hevc": HEVC,
+    "mpeg2.mpg": {"codec": "mpeg2video", "options": {"bf": "2"}},
+    "mpeg2.ts": {"codec": "mpeg2video", "options": {"bf": "2"}},
+    "mpeg4.avi": {"codec": "mpeg4", "options": {"bf": "2"}},
+    "mjpeg.avi": {"codec": "mjpeg", "pix_fmt": "yuvj420p"},
+    "vp8.webm": {"codec": "libvpx", "options": {"auto-alt-ref": "1", "lag-in-frames": "8"}},
+    "vp9.webm": {"codec": "libvpx-vp9", "options": {"cpu-used": "8"}},
+}
+
+
+def front_to_back(path):
+    images = []
+    with av.open(str(path)) as container:
+        for packet in container.demux(video=0):
+            try:
+                images += [frame.to_ndarray(format="rgb24") for frame in packet.decode()]
+            except av.InvalidDataError:
+                continue
+    return images
+
+
+def assert_exact_in_any_order(path):
+    expected = front_to_back(path)
+    count = len(expected)
+    order = [*random.Random(0).sample(range(count), count), *reversed(range(count)), *range(count)]
+    with tv.open_frames(path) as frames:
+        assert len(frames) == count
+        assert [i for i in order if not np.array_equal(frames[i], expected[i])] == []
+    return [number_of(image) for image in expected]
+
+
+def copy_packets(source, target, skip=0, restamp=False):
+    with av.open(str(source)) as old, av.open(str(target), "w") as new:
+        stream = new.add_stream_from_template(old.streams.video[0])
+        for number, packet in enumerate([p for p in old.demux(video=0) if p.size][skip:]):
+            if restamp:
+                packet.pts = packet.dts = round(number / 25 / packet.time_base)
+            packet.stream = stream
+            new.mux(packet)
+    return target
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_every_frame_is_exact_in_any_order(tmp_path, name):
+    numbers = assert_exact_in_any_order(write_video(tmp_path / name, **KINDS[name]))
+    assert numbers == list(range(17 if name == "edit-list.mp4" else 0, 70))
+
+
+def test_timestamps_in_file_order_do_not_shuffle_b_frames(tmp_path):
+    source = write_video(tmp_path / "source.mp4", options=B_FRAMES)
+    assert assert_exact_in_any_order(copy_packets(source, tmp_path / "copy.mp4", restamp=True)) == list(range(70))
+
+
+@pytest.mark.parametrize("skip", [5, 9])
+def test_a_recording_that_starts_inside_a_gop(tmp_path, skip):
+    source = write_video(tmp_path / "source.ts", options=OPEN_GOP)
+    assert assert_exact_in_any_order(copy_packets(source, tmp_path / "cut.ts", skip))[-58:] == list(range(12, 70))
+
+
+def test_joined_recordings_whose_clock_starts_again(tmp_path):
+    parts = [write_video(tmp_path / f"{first}.ts", 30, options=B_FRAMES, first=first) for first in (0, 30)]
+    (tmp_path / "joined.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
+    assert assert_exact_in_any_order(tmp_path / "joined.ts") == list(range(60))
+
+
+def test_a_truncated_video_gives_the_frames_it_has(tmp_path):
+    path = write_video(tmp_path / "cut.mkv", options={"bf": "0"})
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    assert 20 < len(assert_exact_in_any_order(path)) < 70
+
+
+@pytest.mark.parametrize("degrees", [90, 180, -90])
+def test_phone_rotation_is_applied_unless_turned_off(tmp_path, degrees):
+    path = write_video(tmp_path / "phone.mp4", 5, rotation=degrees)
+    with tv.open_frames(path) as frames:
+        assert np.abs(frames[3].astype(int) - np.rot90(picture(3), degrees // 90)).mean() < 5
+    with tv.open_frames(path, rotate=False) as frames:
+        assert frames[3].shape == (HEIGHT, WIDTH, 3)
+        assert number_of(frames[3]) == 3
+
+
+def test_indexing_behaves_like_a_list(tmp_path):
+    with tv.open_frames(write_video(tmp_path / "vidéo 影片.mp4", 20)) as frames:
+        assert number_of(frames[-1]) == 19
+        assert [number_of(image) for image in frames] == list(range(20))
+        assert frames.fps == pytest.approx(25)
+        with pytest.raises(IndexError):
+            frames[20]
+
+
+@pytest.mark.parametrize("content", [None, b"", b"not a video" * 100])
+def test_a_file_that_is_no_video_is_named(tmp_path, content):
+    if content is not None:
+        (tmp_path / "clip.mp4").write_bytes(content)
+    with pytest.raises(tv.InputError, match=r"clip\.mp4"):
+        tv.open_frames(tmp_path / "clip.mp4")

@@ -1,0 +1,1 @@
+"""Questions asked of a study: scores, failures, alignment."""

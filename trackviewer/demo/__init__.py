@@ -1,0 +1,1 @@
+"""Generated sequences, and two simple trackers to run on them."""

@@ -1,0 +1,1 @@
+"""Tracker output as the toolkits write it."""

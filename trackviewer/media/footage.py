@@ -1,0 +1,39 @@
+"""Opening footage. PyAV and OpenCV are each loaded only when a file needs them."""
+
+from trackviewer.media.frames import Frames
+from trackviewer.media.listing import frame_names, is_image
+from trackviewer.model.errors import InputError, Progress, no_progress
+from trackviewer.model.sequence import Footage, Sequence
+from trackviewer.model.track import Size
+
+
+def open_footage(footage: Footage, progress: Progress = no_progress) -> Frames:
+    if not footage.path.is_dir() and not is_image(footage.path.name):
+        from trackviewer.media.video import VideoFrames
+
+        return VideoFrames(footage.path, footage.rotate, progress)
+
+    from trackviewer.media.images import ImageFrames
+
+    if not footage.path.is_dir():
+        return ImageFrames(footage.path.parent, [footage.path.name], footage.rotate)
+    if not (names := frame_names(footage)):
+        raise InputError("no images of this sequence here (JPEG, PNG, BMP, TIFF or WebP).", footage.path)
+    return ImageFrames(footage.path, names, footage.rotate)
+
+
+def image_size(sequence: Sequence) -> Size | None:
+    """The stated size, or else that of the first picture; None when there is neither."""
+    footage = sequence.footage
+    if sequence.image_size or footage is None:
+        return sequence.image_size
+    try:
+        if footage.path.is_file():
+            from trackviewer.media.video import video_size
+
+            return video_size(footage.path, footage.rotate)
+        with open_footage(footage) as frames:
+            height, width, _ = frames[0].shape
+    except InputError:
+        return None
+    return width, height

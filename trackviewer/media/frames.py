@@ -1,0 +1,92 @@
+"""What every source of frames offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trackviewer.model.errors import InputError
+
+Pixels = NDArray[np.uint8]
+
+DEFAULT_FPS = 30.0
+
+
+class Picture(Protocol):
+    """A decoded frame in its most compact form. It is converted when shown."""
+
+    @property
+    def nbytes(self) -> int: ...
+
+    def bgra(self) -> Pixels:
+        """Shape (H, W, 4). Rows may be padded, but each row is contiguous."""
+
+    def rgb(self) -> Pixels:
+        """Shape (H, W, 3)."""
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """Stands where a frame could not be decoded, so that the frames after it keep their numbers."""
+
+    reason: str
+
+
+Decoded = tuple[int, Picture | Unreadable]
+
+
+class Frames(ABC):
+    """`frames[i]` is the i-th frame of a front-to-back decode, as RGB. Use one instance from one thread at a time."""
+
+    fps: float = DEFAULT_FPS
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def name(self, index: int) -> str:
+        """The image's file name, or the frame's time in a video."""
+
+    @abstractmethod
+    def advance(self, target: int, lead: int = 0) -> list[Decoded]:
+        """Do one short step of the work that leads to frame `target`, and return the frames that it produced.
+
+        Repeated calls reach the target. The `lead` frames before it are produced too if they lie on the way.
+        """
+
+    def block_start(self, index: int, longest: int) -> int:
+        """Where to start so that reading up to `index` is cheap per frame. Used to read ahead backward."""
+        return index
+
+    def close(self) -> None:  # noqa: B027 - most sources hold nothing open
+        """Release the file."""
+
+    def pictures(self, indices: range) -> Iterator[Picture | Unreadable]:
+        """The frames of an ascending range, each decoded once."""
+        ready: dict[int, Picture | Unreadable] = {}
+        for index in indices:
+            while index not in ready:
+                ready.update(item for item in self.advance(index) if item[0] in indices and item[0] >= index)
+            yield ready.pop(index)
+
+    def __getitem__(self, index: int) -> Pixels:
+        index = range(len(self))[index]
+        return _rgb(next(self.pictures(range(index, index + 1))))
+
+    def __iter__(self) -> Iterator[Pixels]:
+        return map(_rgb, self.pictures(range(len(self))))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _rgb(picture: Picture | Unreadable) -> Pixels:
+    if isinstance(picture, Unreadable):
+        raise InputError(picture.reason)
+    return picture.rgb()

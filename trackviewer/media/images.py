@@ -1,0 +1,76 @@
+"""Frames from image files."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trackviewer.media.frames import Decoded, Frames, Pixels, Unreadable
+from trackviewer.media.opencv import cv2
+from trackviewer.model.errors import InputError, os_errors
+
+
+@dataclass(frozen=True)
+class _Image:
+    bgr: NDArray[Any]
+
+    @property
+    def nbytes(self) -> int:
+        return self.bgr.nbytes
+
+    def bgra(self) -> Pixels:
+        return np.asarray(cv2.cvtColor(self.bgr, cv2.COLOR_BGR2BGRA), np.uint8)
+
+    def rgb(self) -> Pixels:
+        return np.asarray(cv2.cvtColor(self.bgr, cv2.COLOR_BGR2RGB), np.uint8)
+
+
+class ImageFrames(Frames):
+    def __init__(self, folder: Path, names: list[str], rotate: bool = True) -> None:
+        self._folder = folder
+        self._names = names
+        self._flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | (0 if rotate else cv2.IMREAD_IGNORE_ORIENTATION)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def name(self, index: int) -> str:
+        return Path(self._names[index]).name
+
+    def advance(self, target: int, lead: int = 0) -> list[Decoded]:
+        try:
+            bgr = self._decode(target)
+        except InputError as error:
+            return [(target, Unreadable(str(error)))]
+        if bgr.dtype != np.uint8:
+            bgr = cv2.convertScaleAbs(bgr, alpha=255 / self._white)
+        return [(target, _Image(bgr))]
+
+    def _decode(self, index: int) -> NDArray[Any]:
+        path = self._folder / self._names[index]
+        with os_errors(path):
+            data = np.frombuffer(path.read_bytes(), np.uint8)  # cv2.imread fails on non-ASCII paths on Windows.
+        try:
+            image = cv2.imdecode(data, self._flags)
+        except cv2.error:
+            image = None
+        if image is None:
+            raise InputError("this image is damaged or in an unknown format. Replace it with a good copy.", path)
+        return image
+
+    @cached_property
+    def _white(self) -> float:
+        """The value shown as white in deep images, the same for the whole sequence so that it does not flicker.
+
+        Thermal and scientific cameras store 10 to 14 bits in 16-bit files, which would look black at full range.
+        """
+        peak = 0.0
+        for index in {round(share * (len(self) - 1)) for share in (0, 0.25, 0.5, 0.75, 1)}:
+            try:
+                peak = max(peak, float(np.nanmax(self._decode(index))))
+            except InputError:
+                continue
+        return next((white for white in (1, 255, 1023, 4095, 16383) if peak <= white), 65535)

@@ -1,0 +1,99 @@
+"""The thread that decodes: it serves the newest request, then reads ahead into a cache bounded in bytes."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+
+import psutil
+
+from trackviewer.media.frames import Decoded, Frames, Picture, Unreadable
+from trackviewer.media.readahead import NEAR, Request, plan
+
+_PLACEHOLDER_BYTES = 1024
+
+
+def default_cache_bytes() -> int:
+    return min(2**30, psutil.virtual_memory().total // 6)
+
+
+def _bytes(picture: Picture | Unreadable) -> int:
+    return _PLACEHOLDER_BYTES if isinstance(picture, Unreadable) else picture.nbytes
+
+
+class Loader:
+    """Owns `frames` from here on, and closes them."""
+
+    def __init__(self, frames: Frames, request: Request, cache_bytes: int | None = None) -> None:
+        self.frames = frames
+        self.on_decoded: Callable[[], None] = lambda: None
+        """Called on the loader's thread when frames have been added."""
+        self.cached_bytes = 0
+        self._budget = cache_bytes or default_cache_bytes()
+        self._largest = 0
+        self._cache: dict[int, Picture | Unreadable] = {}
+        self._request: Request | None = request
+        self._idle = False
+        self._changed = threading.Condition()
+        self._thread = threading.Thread(target=self._serve, name="frame loader", daemon=True)
+        self._thread.start()
+
+    @property
+    def idle(self) -> bool:
+        """Whether all the read-ahead for the last request is done."""
+        return self._idle
+
+    def request(self, request: Request) -> None:
+        with self._changed:
+            if self._request is not None and request != self._request:
+                self._request, self._idle = request, False
+                self._changed.notify()
+
+    def get(self, index: int) -> Picture | Unreadable | None:
+        return self._cache.get(index)
+
+    def nearest(self, wanted: int, shown: int) -> int | None:
+        """The cached frame closest to `wanted` among those that lie past `shown` on the way to it."""
+        between = range(wanted, shown, -1 if wanted > shown else 1)
+        return min((i for i in list(self._cache) if i in between), key=lambda i: abs(i - wanted), default=None)
+
+    def close(self, wait: bool = True) -> None:
+        with self._changed:
+            self._request = None
+            self._changed.notify()
+        if wait:
+            self._thread.join()
+
+    def _serve(self) -> None:
+        planned_for: tuple[Request, int] | None = None
+        wanted: list[int] = []
+        missing: deque[int] = deque()
+        with self.frames:
+            while (request := self._request) is not None:
+                capacity = self._budget // self._largest if self._largest else 1
+                if (request, capacity) != planned_for:
+                    planned_for, wanted = (request, capacity), plan(request, self.frames, capacity)
+                    missing = deque(wanted)
+                while missing and missing[0] in self._cache:
+                    missing.popleft()
+                if missing:
+                    self._store(self.frames.advance(missing[0], NEAR), request, wanted)
+                    continue
+                with self._changed:
+                    if self._request is request:
+                        self._idle = True
+                        self._changed.wait()
+        self._cache.clear()
+
+    def _store(self, decoded: list[Decoded], request: Request, wanted: list[int]) -> None:
+        fresh = {index: picture for index, picture in decoded if index not in self._cache}
+        if not fresh:
+            return
+        self._cache.update(fresh)
+        self.cached_bytes += sum(map(_bytes, fresh.values()))
+        self._largest = max(self._largest, *map(_bytes, fresh.values()))
+        if self.cached_bytes > self._budget:
+            # A few go at a time, farthest first, so that the sort is rare.
+            spare = sorted(self._cache.keys() - wanted, key=lambda index: abs(index - request.frame))
+            while spare and self.cached_bytes > 0.97 * self._budget:
+                self.cached_bytes -= _bytes(self._cache.pop(spare.pop()))
+        self.on_decoded()

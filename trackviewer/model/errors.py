@@ -1,0 +1,77 @@
+"""Errors and findings that are shown to the user as they stand."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+Progress = Callable[[int, int], None]
+"""Called with (done, total) during a long job. It cancels the job by raising `Cancelled`."""
+
+
+def no_progress(done: int, total: int) -> None:
+    """The progress callback of a caller that does not watch."""
+
+
+class Cancelled(Exception):
+    """The user stopped a job."""
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A reading option that would make a file fit: a field of `Reading`, for a tracker or for `gt`."""
+
+    target: str
+    field: str
+    value: str | int | float
+
+    @property
+    def arguments(self) -> tuple[str, str]:
+        return f"--{self.field.replace('_', '-')}", f"{self.target}={self.value}"
+
+
+class InputError(Exception):
+    """Something the user gave cannot be used. The message names the file, the line if any, and the remedy."""
+
+    def __init__(
+        self,
+        problem: str,
+        path: Path | None = None,
+        line: int | None = None,
+        *,
+        kind: str = "unreadable",
+        repair: Repair | None = None,
+    ) -> None:
+        place = "" if path is None else f"{path}: " if line is None else f"{path}, line {line}: "
+        super().__init__(place + problem)
+        self.kind = kind
+        self.repair = repair
+
+
+@contextmanager
+def os_errors(path: Path, doing: str = "read") -> Iterator[None]:
+    """Report a failure of the file system as bad input."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot {doing} it: {error.strerror or error}.", path) from error
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something wrong or suspect in the data. A fatal finding kept a file from being used."""
+
+    kind: str
+    message: str
+    sequence: str | None = None
+    tracker: str | None = None
+    repair: Repair | None = None
+    fatal: bool = False
+
+    @classmethod
+    def of(cls, error: InputError, sequence: str, tracker: str | None = None) -> "Finding":
+        return cls(error.kind, str(error), sequence, tracker, error.repair, fatal=True)
+
+    def __str__(self) -> str:
+        subject = " on ".join(name for name in (self.tracker, self.sequence) if name)
+        return f"{subject}: {self.message}" if subject else self.message

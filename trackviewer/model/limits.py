@@ -1,0 +1,8 @@
+"""Sizes past which input is refused. Each lies well above real use; docs/formats.md lists them."""
+
+MAX_ROWS = 5_000_000
+MAX_FILE_BYTES = 512 * 2**20
+MAX_MASK_PIXELS = 2**27
+MAX_POLYGON_CORNERS = 256
+MAX_COORDINATE = 1e9
+MAX_FOLDER_DEPTH = 8

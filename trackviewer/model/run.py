@@ -1,0 +1,48 @@
+"""What a tracker did on one sequence."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from trackviewer.model.track import State, Track
+
+
+class Protocol(StrEnum):
+    OPE = "ope"
+    TRE = "tre"
+    SRE = "sre"
+    RESET = "reset"
+    MULTISTART = "multistart"
+    LONGTERM = "longterm"
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One pass of a tracker. Row k of `track` belongs to frame k; frames outside the pass are skipped."""
+
+    track: Track
+    start: int = 0
+    """The frame on which the tracker was first initialised."""
+    backward: bool = False
+    label: str = "run 1"
+    written: int | None = None
+    """How many frames, counted from `start`, the file covers; None for a run that covers all it should."""
+    init_scale: float | None = None
+    """SRE: the factor by which the first box was scaled (1 for a shift)."""
+    path: Path | None = None
+
+    def over(self, length: int) -> Track:
+        """The track cut or padded to a sequence of that length. A missing tail is no output."""
+        return self.track.resized(length, State.SKIPPED if self.backward else State.NO_OUTPUT)
+
+    def order(self, length: int) -> slice:
+        """The frames of the pass, in the order tracked."""
+        return slice(self.start, None, -1) if self.backward else slice(self.start, length)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """All the runs of one tracker on one sequence: repeats, or the starts of TRE, SRE or multi-start."""
+
+    protocol: Protocol
+    runs: tuple[Run, ...]

@@ -1,0 +1,47 @@
+"""A sequence: where its pictures are, and what is known about its target."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from trackviewer.model.track import Bools, Floats, Size, Track
+
+
+@dataclass(frozen=True)
+class Footage:
+    """A video or a folder of images. Nothing is listed or opened until frames are wanted."""
+
+    path: Path
+    rows: int | None = None
+    """How many frames the ground truth describes."""
+    first_image: int | None = None
+    """The number in the name of the image that row 1 belongs to, where the benchmark fixes it."""
+    excerpt: bool = False
+    """The sequence ends after `rows` images, whatever else the folder holds."""
+    names: tuple[str, ...] = ()
+    """The images, relative to `path`, where an index lists them."""
+    rotate: bool = True
+    """Apply the rotation that a phone recorded."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sequence:
+    name: str
+    truth: Track | None = None
+    footage: Footage | None = None
+    image_size: Size | None = None
+    """As the annotations or the user state it; the pictures are not consulted."""
+    fps: float | None = None
+    origin: int = 0
+    """The coordinate of the top-left pixel. Drawing subtracts it; scoring does not."""
+    attributes: tuple[str, ...] = ()
+    tags: Mapping[str, Bools] = field(default_factory=dict)
+    sentence: str = ""
+    absent_flags: Bools | None = None
+    """The benchmark's own flags. Official rules treat them differently from a row that merely has no box."""
+    anchors: Floats | None = None
+    """Multi-start: above 0 where a forward run starts, below 0 where a backward one does."""
+    ignored: Track | None = None
+    """VOTS: pixels that count for neither region."""
+    start_by_rows: Mapping[int, int] = field(default_factory=dict)
+    """The frame at which a result with that many rows starts (Tiger1)."""

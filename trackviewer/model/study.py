@@ -1,0 +1,55 @@
+"""A dataset with the results of some trackers. Files are read when a sequence is first asked for."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from trackviewer.model.errors import Finding, InputError, Progress, no_progress
+from trackviewer.model.run import Result
+from trackviewer.model.sequence import Sequence
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One sequence, each tracker's result on it, and what was wrong with their files."""
+
+    sequence: Sequence
+    results: Mapping[str, Result]
+    findings: tuple[Finding, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    name: str
+    benchmark: str
+    """The recognised layout, such as `otb` or `lasot`; `custom` for anything else."""
+    sequences: tuple[str, ...]
+    coverage: Mapping[str, frozenset[str]]
+    """For each tracker, the sequences that it has a file for."""
+    read: Callable[[str], Trial]
+    first: str
+    """The sequence to show first."""
+    stack: str | None = None
+    """The VOT challenge, such as `vot2018`, where the data names one."""
+    inputs: frozenset[Path] = frozenset()
+    """The files and dataset folders that were given or found. Nothing may be written over or into them."""
+    notices: tuple[str, ...] = ()
+    """Choices made while opening, such as which experiment was taken."""
+    _trials: dict[str, Trial] = field(default_factory=dict, repr=False)
+
+    @property
+    def trackers(self) -> tuple[str, ...]:
+        return tuple(self.coverage)
+
+    def trial(self, sequence: str | None = None) -> Trial:
+        name = sequence or self.first
+        if name not in self._trials:
+            if name not in self.sequences:
+                raise InputError(f"there is no sequence {name!r} in {self.name}.")
+            self._trials[name] = self.read(name)
+        return self._trials[name]
+
+    def trials(self, progress: Progress = no_progress) -> Iterator[Trial]:
+        for done, name in enumerate(self.sequences):
+            progress(done, len(self.sequences))
+            yield self.trial(name)

@@ -1,0 +1,177 @@
+"""A target's regions over time, as parallel arrays."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+Boxes = NDArray[np.float64]
+"""Shape (N, 4): x, y, w, h in pixels."""
+Size = tuple[int, int]
+"""Width and height in pixels."""
+
+
+class State(IntEnum):
+    """What a row says. The first four belong to ground truth, the rest to results."""
+
+    VISIBLE = 0
+    ABSENT = 1
+    UNLABELLED = 2
+    INVALID = 3
+    TRACKED = 4
+    NO_OUTPUT = 5
+    INITIALISED = 6
+    FAILED = 7
+    SKIPPED = 8
+
+    @property
+    def label(self) -> str:
+        return self.name.lower().replace("_", " ")
+
+
+@dataclass(frozen=True, eq=False)
+class Mask:
+    """A patch whose top-left pixel is (x, y); `runs` alternate background and object, row by row."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+    runs: Ints
+
+    def bitmap(self) -> Bools:
+        """Shape (height, width)."""
+        pixels = np.zeros(self.width * self.height, bool)
+        covered = np.repeat(np.arange(len(self.runs)) % 2 == 1, self.runs)
+        pixels[: len(covered)] = covered
+        return pixels.reshape(self.height, self.width)
+
+    def spans(self) -> tuple[Ints, Ints, Ints]:
+        """Row, first column and one past the last column of each stretch of object pixels, in image coordinates."""
+        edges = np.cumsum(self.runs)
+        stops = edges[1::2]
+        starts = edges[0::2][: len(stops)]
+        starts, stops = starts[stops > starts], stops[stops > starts]
+        width = max(self.width, 1)
+        run, step = ragged_ranges((stops - 1) // width - starts // width + 1)
+        row = starts[run] // width + step
+        left = np.maximum(starts[run] - row * width, 0)
+        right = np.minimum(stops[run] - row * width, width)
+        return row + self.y, left + self.x, right + self.x
+
+    def box(self) -> tuple[int, int, int, int]:
+        """The tight box around the object pixels; zeros for an empty mask."""
+        rows, lefts, rights = self.spans()
+        if not len(rows):
+            return 0, 0, 0, 0
+        return int(lefts.min()), int(rows[0]), int(rights.max() - lefts.min()), int(rows[-1] - rows[0] + 1)
+
+
+def ragged_ranges(lengths: Ints) -> tuple[Ints, Ints]:
+    """For lengths (2, 3): the owners (0, 0, 1, 1, 1) and the steps (0, 1, 0, 1, 2)."""
+    owner = np.repeat(np.arange(len(lengths)), lengths)
+    return owner, np.arange(len(owner)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+
+
+def stretches(flags: Bools) -> tuple[Ints, Ints]:
+    """The start, and one past the end, of each stretch of true values."""
+    padded = np.zeros(len(flags) + 2, bool)
+    padded[1:-1] = flags
+    edges = np.flatnonzero(padded[1:] != padded[:-1])
+    return edges[0::2], edges[1::2]
+
+
+def is_box(boxes: Boxes) -> Bools:
+    """Rows that hold a real box: no NaN, and a positive size."""
+    x, y, w, h = boxes.T
+    return (w > 0) & (h > 0) & (x == x) & (y == y)
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One row per frame.
+
+    `boxes` keeps what the file said, zeros and NaN included, because the official rules tell those apart. On a row
+    that is a polygon or a mask it holds the bounding box.
+    """
+
+    boxes: Boxes
+    state: NDArray[np.uint8]
+    polygons: Floats | None = None
+    """Shape (N, K, 2), padded with NaN; all NaN on rows that are not polygons."""
+    masks: NDArray[np.object_] | None = None
+    """Shape (N,): a `Mask` or None."""
+    values: Mapping[str, Floats] = field(default_factory=dict)
+    """Named numbers per frame, such as confidence and time; NaN where there is none."""
+
+    @classmethod
+    def of_boxes(cls, boxes: Boxes) -> "Track":
+        """A result with no output wherever a row is not a box."""
+        boxes = np.asfortranarray(boxes, np.float64)  # Contiguous columns make the metrics several times faster.
+        return cls(boxes, np.where(is_box(boxes), np.uint8(State.TRACKED), np.uint8(State.NO_OUTPUT)))
+
+    def __len__(self) -> int:
+        return len(self.state)
+
+    def where(self, state: State) -> Bools:
+        return self.state == state.value
+
+    @property
+    def upright(self) -> bool:
+        """Whether every row is a plain rectangle."""
+        return self.polygons is None and self.masks is None
+
+    def is_polygon(self) -> Bools:
+        return np.zeros(len(self), bool) if self.polygons is None else ~np.isnan(self.polygons[:, 0, 0])
+
+    def is_mask(self) -> Bools:
+        return np.zeros(len(self), bool) if self.masks is None else self.masks.astype(bool)
+
+    def __getitem__(self, rows: slice | Ints | Bools) -> "Track":
+        return Track(
+            self.boxes[rows],
+            self.state[rows],
+            None if self.polygons is None else self.polygons[rows],
+            None if self.masks is None else self.masks[rows],
+            {name: column[rows] for name, column in self.values.items()},
+        )
+
+    def placed(self, frames: Ints, length: int, elsewhere: State) -> "Track":
+        """A track of `length` rows, with row i of this one at `frames[i]`. Rows that land outside are dropped."""
+        inside = (frames >= 0) & (frames < length)
+
+        def spread(column: NDArray[Any], fill: float | None) -> NDArray[Any]:
+            result = np.full((length, *column.shape[1:]), fill, column.dtype, order="F")
+            result[frames[inside]] = column[inside]
+            return result
+
+        return Track(
+            spread(self.boxes, np.nan),
+            spread(self.state, elsewhere),
+            None if self.polygons is None else spread(self.polygons, np.nan),
+            None if self.masks is None else spread(self.masks, None),
+            {name: spread(column, np.nan) for name, column in self.values.items()},
+        )
+
+    def resized(self, length: int, tail: State) -> "Track":
+        if length == len(self):
+            return self
+        return self[:length] if length < len(self) else self.placed(np.arange(len(self)), length, tail)
+
+    def outlines(self) -> Floats:
+        """Each row's polygon, or else the corners of its box: shape (N, K, 2), padded with NaN."""
+        x, y, w, h = self.boxes.T
+        corners = np.stack([x, y, x + w, y, x + w, y + h, x, y + h], axis=1).reshape(-1, 4, 2)
+        if self.polygons is None:
+            return corners
+        result = np.full((len(self), max(self.polygons.shape[1], 4), 2), np.nan)
+        result[:, : self.polygons.shape[1]] = self.polygons
+        rectangles = ~self.is_polygon()
+        result[rectangles, :4] = corners[rectangles]
+        return result

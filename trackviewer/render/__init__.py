@@ -1,0 +1,1 @@
+"""What to draw on a frame, and the one routine that draws it."""

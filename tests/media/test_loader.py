@@ -12,7 +12,7 @@ BUDGET = 60 * WIDTH * HEIGHT * 3
 
 
 @pytest.fixture(scope="module", params=["video", "images"])
-def footage(request, tmp_path_factory):
+def numbered_footage(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("footage")
     if request.param == "video":
         return write_video(folder / "clip.mp4", 400, options={"g": "50"})
@@ -20,8 +20,8 @@ def footage(request, tmp_path_factory):
 
 
 @pytest.fixture
-def loader(footage):
-    loader = Loader(tv.open_frames(footage), Request(0), BUDGET)
+def loader(numbered_footage):
+    loader = Loader(tv.open_frames(numbered_footage), Request(0), BUDGET)
     yield loader
     loader.close()
 

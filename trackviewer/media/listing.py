@@ -54,7 +54,8 @@ def frame_names(footage: Footage) -> list[str]:
     lowest, highest = min(by_number), max(by_number)
     if footage.first_image is None and highest - lowest + 1 != footage.rows:
         return names
-    first = lowest if footage.first_image is None else footage.first_image
+    from_zero = footage.first_image == 1 and lowest == 0
+    first = lowest if footage.first_image is None or from_zero else footage.first_image
     described = range(first, first + footage.rows)
     listed = [by_number.get(number) or _renumbered(by_number[lowest], number) for number in described]
     del listed[max(highest - first + 1, 0) :]

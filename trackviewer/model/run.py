@@ -25,8 +25,6 @@ class Run:
     """The frame on which the tracker was first initialised."""
     backward: bool = False
     label: str = "run 1"
-    written: int | None = None
-    """How many frames, counted from `start`, the file covers; None for a run that covers all it should."""
     init_scale: float | None = None
     """SRE: the factor by which the first box was scaled (1 for a shift)."""
     path: Path | None = None

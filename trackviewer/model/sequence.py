@@ -6,6 +6,9 @@ from pathlib import Path
 
 from trackviewer.model.track import Bools, Floats, Size, Track
 
+NO_START = "no_start"
+"""The tag of frames on which OTB starts no run, because the target is largely hidden or out of view."""
+
 
 @dataclass(frozen=True)
 class Footage:
@@ -29,6 +32,7 @@ class Sequence:
     name: str
     truth: Track | None = None
     footage: Footage | None = None
+    truth_path: Path | None = None
     image_size: Size | None = None
     """As the annotations or the user state it; the pictures are not consulted."""
     fps: float | None = None
@@ -41,6 +45,8 @@ class Sequence:
     """The benchmark's own flags. Official rules treat them differently from a row that merely has no box."""
     anchors: Floats | None = None
     """Multi-start: above 0 where a forward run starts, below 0 where a backward one does."""
+    scene: str = ""
+    """The name that the objects of one multi-object sequence share."""
     ignored: Track | None = None
     """VOTS: pixels that count for neither region."""
     start_by_rows: Mapping[int, int] = field(default_factory=dict)

@@ -7,6 +7,7 @@ from pathlib import Path
 from trackviewer.model.errors import Finding, InputError, Progress, no_progress
 from trackviewer.model.run import Result
 from trackviewer.model.sequence import Sequence
+from trackviewer.model.sources import Sources
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,7 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class Study:
+    sources: Sources
     name: str
     benchmark: str
     """The recognised layout, such as `otb` or `lasot`; `custom` for anything else."""

@@ -1,0 +1,1 @@
+"""One module per dataset layout; `search` tries them on each folder."""

@@ -1,0 +1,45 @@
+"""A user's own data: videos and image folders, with a boxes file beside or inside each."""
+
+from pathlib import Path
+
+from trackviewer.formats.boxes import BOX_SUFFIXES
+from trackviewer.formats.datasets.entry import Entry, images_of
+from trackviewer.formats.folder import Folder
+from trackviewer.media.listing import is_video
+from trackviewer.model.sequence import Footage, Sequence
+
+TRUTH_STEMS = ("groundtruth", "ground_truth", "gt", "truth", "annotations", "labels", "boxes")
+_BESIDE = ("_gt", ".gt", "-gt", "_groundtruth", "_ground_truth", "_truth", "")
+
+
+def _first_file(folder: Folder, stems: list[str] | tuple[str, ...]) -> Path | None:
+    by_case = {name.lower(): name for name in folder.documents}
+    names = (by_case.get((stem + suffix).lower()) for stem in stems for suffix in BOX_SUFFIXES)
+    return next((folder.path / name for name in names if name), None)
+
+
+def video_entry(folder: Folder, file: str) -> Entry:
+    stem = Path(file).stem
+    truth = _first_file(folder, [stem + end for end in _BESIDE])
+    if truth is None and sum(map(is_video, folder.documents)) == 1:
+        truth = _first_file(folder, TRUTH_STEMS)
+    name = folder.name if stem.lower() == "video" else stem
+    return Entry("custom", Sequence(name, footage=Footage(folder.path / file)), truth)
+
+
+def find_videos(folder: Folder) -> list[Entry]:
+    return [video_entry(folder, name) for name in folder.documents if is_video(name)]
+
+
+def find_images(folder: Folder, parent: Folder) -> list[Entry]:
+    own = [folder.name + end for end in _BESIDE]
+    footage, truth = images_of(folder), _first_file(folder, [*TRUTH_STEMS, *own[:-1]])
+    if footage:
+        truth = truth or _first_file(folder, own) or _first_file(parent, own)
+    return [Entry("custom", Sequence(folder.name, footage=footage), truth)] if footage or truth else []
+
+
+def boxes_entry(path: Path) -> Entry:
+    """Ground truth alone, named after its file or, where that says nothing, after its folder."""
+    stem = next((path.stem.removesuffix(end) for end in _BESIDE if path.stem.endswith(end)), path.stem)
+    return Entry("custom", Sequence(path.parent.name if stem.lower() in TRUTH_STEMS else stem), path)

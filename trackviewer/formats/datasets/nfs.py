@@ -1,0 +1,69 @@
+"""Need for Speed: `<seq>/{30,240}/<seq>.txt` in ten columns, or pytracking's repack with `anno/nfs_<seq>.txt`."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from trackviewer.formats.columns import to_xywh
+from trackviewer.formats.datasets.entry import Entry, existing_images
+from trackviewer.formats.folder import Folder
+from trackviewer.formats.rows import Rows
+from trackviewer.formats.text import read_text
+from trackviewer.media.listing import image_names
+from trackviewer.model.errors import InputError
+from trackviewer.model.sequence import Footage, Sequence
+from trackviewer.model.track import Track
+
+EDITIONS = ("30", "240")
+
+
+def find(folder: Folder) -> list[Entry]:
+    entries = []
+    for rate in EDITIONS:
+        if rate in folder.folders and (path := (folder / rate).file(f"{folder.name}.txt")):
+            footage = existing_images(path.with_name(folder.name), first_image=1)
+            sequence = Sequence(folder.name, footage=footage, fps=int(rate))
+            entries.append(Entry("nfs", sequence, path, read_rows=partial(_read, path, footage, rate), edition=rate))
+    return entries
+
+
+def find_repack(folder: Folder) -> list[Entry]:
+    names = [stem[4:] for stem in folder.stems(".txt") if stem.startswith("nfs_")] if folder.name == "anno" else []
+    images = folder.path.parent / "sequences"
+    return [
+        Entry("nfs", Sequence(name, footage=existing_images(images / name, 1)), folder.path / f"nfs_{name}.txt")
+        for name in names
+    ]
+
+
+def is_annotation(path: Path) -> bool:
+    """Whether a lone file has this layout's rows, which end in a quoted label."""
+    fields = read_text(path).partition("\n")[0].split()
+    return len(fields) >= 10 and fields[9].startswith('"') and all(field.lstrip("-").isdigit() for field in fields[:9])
+
+
+def read_annotation(path: Path) -> Rows:
+    rows = []
+    for number, line in enumerate(read_text(path).strip().splitlines() or [""], 1):
+        try:
+            _, left, top, right, bottom, _, lost = (float(field) for field in line.split()[:7])
+        except ValueError:
+            problem = "expected id, xmin, ymin, xmax, ymax, frame, lost and so on. Restore the file."
+            raise InputError(problem, path, number) from None
+        rows.append((left, top, right, bottom, lost))
+    table = np.array(rows)
+    track = Track.of_boxes(to_xywh(table[:, :4], "xyxy"))
+    return Rows(track, declared=True, absent=table[:, 4] > 0)
+
+
+def _read(path: Path, footage: Footage | None, rate: str) -> Rows:
+    """The 30 fps folder carries the annotation of the 240 fps video."""
+    rows = read_annotation(path)
+    count = len(rows.track)
+    images = len(image_names(footage.path)) if footage else 0
+    step = 8 if (round(count / images) == 8 if images else rate == "30") else 1
+    kept = np.arange(0, count, step)
+    kept = kept[:-1] if images and len(kept) == images + 1 else kept
+    assert rows.absent is not None
+    return Rows(rows.track[kept], declared=True, absent=rows.absent[kept])

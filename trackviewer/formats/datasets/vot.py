@@ -1,0 +1,106 @@
+"""VOT 2013 to VOTS: a folder per sequence with regions, tags and anchors; each object is its own target."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from trackviewer.formats.boxes import read_rows
+from trackviewer.formats.datasets.entry import Entry, existing_images, images_of, truth_rows
+from trackviewer.formats.folder import Folder
+from trackviewer.formats.text import read_flags, read_settings, read_text, read_values
+from trackviewer.model.errors import InputError, os_errors
+from trackviewer.model.sequence import Sequence
+from trackviewer.model.track import State
+
+_OBJECT = re.compile(r"groundtruth_(.+)\.txt")
+_STACK_IN_NAME = re.compile(r"vot[-_]?(s|lt|st)?[-_]?(20\d\d)[-_]?(lt)?", re.I)
+
+
+def find(folder: Folder) -> list[Entry]:
+    described = "sequence" in folder.files
+    objects = {found[1]: name for name in folder.documents if described and (found := _OBJECT.fullmatch(name))}
+    targets = {f"{folder.name}_{key}": name for key, name in objects.items() if not key.startswith("_")}
+    if len(targets) == 1:
+        targets = {folder.name: targets.popitem()[1]}
+    if not targets and "groundtruth.txt" in folder.files and (described or _looks_like_vot(folder)):
+        targets = {folder.name: "groundtruth.txt"}
+
+    def annotate(sequence: Sequence) -> Sequence:
+        sequence = _described(sequence, folder) if described else sequence
+        rows = truth_rows(sequence)
+        tag_files = [Path(name) for name in folder.documents if name.endswith((".tag", ".label"))]
+        tags = {name.stem: read_flags(folder.path / name, rows) for name in tag_files}
+        anchors = folder.file("anchor.value")
+        ignored = read_rows(folder.path / objects["_ignore"], vot=True).track if "_ignore" in objects else None
+        return replace(
+            sequence,
+            tags=tags,
+            attributes=tuple(name for name, flags in tags.items() if flags.any() and name != "evaluation"),
+            anchors=np.nan_to_num(read_values(anchors)) if anchors else None,
+            ignored=ignored and ignored.resized(rows, State.SKIPPED),
+        )
+
+    footage = images_of(folder, first_image=1) if targets else None
+    return [
+        Entry(
+            "vot",
+            Sequence(name, footage=footage, scene=folder.name),
+            folder.path / file,
+            annotate,
+            aliases=(f"{folder.name}_{file[12:-4]}",),
+        )
+        for name, file in targets.items()
+    ]
+
+
+def _looks_like_vot(folder: Folder) -> bool:
+    if any(name.endswith((".tag", ".label")) for name in folder.documents) or stack_in_path(folder.path):
+        return True
+    with os_errors(folder.path / "groundtruth.txt"), (folder.path / "groundtruth.txt").open("rb") as file:
+        first = file.readline(400)
+    return "00000001.jpg" in folder.files and (first.startswith(b"m") or first.count(b",") == 7)
+
+
+def _described(sequence: Sequence, folder: Folder) -> Sequence:
+    """With what the `sequence` file says."""
+    facts = read_settings(folder.path / "sequence")
+    try:
+        width, height, length = (int(facts.get(key, 0)) for key in ("width", "height", "length"))
+        fps = float(facts.get("fps", 0))
+    except ValueError as error:
+        raise InputError(f"{error}. Width, height, length and fps are numbers.", folder.path / "sequence") from error
+    footage = sequence.footage
+    channels = [value for key, value in facts.items() if key.startswith("channels.")]
+    if channel := facts.get("channels.color") or next(iter(channels), None):
+        place = Path(re.sub(r"\\+", "/", channel))
+        images = folder.path / (place.parent if place.suffix else place)
+        found = existing_images(images, 1) if images != folder.path or folder.has_images else None
+        footage = found or footage
+    truth = sequence.truth
+    if truth and 1 < len(truth) < length <= 100 * len(truth):
+        truth = truth.resized(length, State.UNLABELLED)
+    size = sequence.image_size or ((width, height) if width > 0 and height > 0 else None)
+    return replace(sequence, truth=truth, footage=footage, image_size=size, fps=fps if fps > 0 else None)
+
+
+def stack_in_path(path: Path) -> str | None:
+    """The challenge that a folder is named after, such as VOT2018."""
+    found = next(filter(None, (_STACK_IN_NAME.match(part) for part in reversed(path.parts[-3:]))), None)
+    return found and f"vot{(found[1] or found[3] or '').lower().replace('st', '')}{found[2]}"
+
+
+def stack_of(root: Path) -> str | None:
+    """The stack that the workspace's `config.yaml` names, or else the name of the folder."""
+    for config in (folder / "config.yaml" for folder in (root, *root.parents[:2])):
+        if config.is_file() and (config.parent / "sequences").is_dir():
+            import yaml
+
+            try:
+                settings = yaml.safe_load(read_text(config))
+            except yaml.YAMLError as error:
+                raise InputError("not valid YAML. It should hold a line such as `stack: vot2018`.", config) from error
+            if isinstance(settings, dict) and "stack" in settings:
+                return str(settings["stack"])
+    return stack_in_path(root)

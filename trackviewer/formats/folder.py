@@ -1,0 +1,57 @@
+"""A folder whose listing is read once. On a network mount, every question to the disk is slow."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from trackviewer.media.listing import is_image
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.name = path.name
+
+    @cached_property
+    def _listing(self) -> tuple[set[str], set[str]]:
+        files: set[str] = set()
+        folders: set[str] = set()
+        try:
+            with os.scandir(self.path) as entries:
+                for entry in entries:
+                    if not entry.name.startswith((".", "__MACOSX")):
+                        (folders if entry.is_dir() else files).add(entry.name)
+        except OSError:  # A folder that is missing or closed to us holds nothing that we can use.
+            pass
+        return files, folders
+
+    @property
+    def files(self) -> set[str]:
+        return self._listing[0]
+
+    @property
+    def folders(self) -> set[str]:
+        return self._listing[1]
+
+    @cached_property
+    def documents(self) -> list[str]:
+        """The files that are not images, sorted."""
+        return sorted(name for name in self.files if not is_image(name))
+
+    @property
+    def has_images(self) -> bool:
+        return len(self.documents) < len(self.files)
+
+    def __truediv__(self, name: str) -> "Folder":
+        return Folder(self.path / name)
+
+    def file(self, name: str) -> Path | None:
+        return self.path / name if name in self.files else None
+
+    def stems(self, suffix: str) -> list[str]:
+        return [name.removesuffix(suffix) for name in self.documents if name.endswith(suffix)]
+
+
+def absolute(path: Path) -> Path:
+    """Without following links: a dataset linked in under a name keeps that name."""
+    return Path(os.path.abspath(path))  # noqa: PTH100

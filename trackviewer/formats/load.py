@@ -1,0 +1,68 @@
+"""Sources to study."""
+
+from functools import partial
+from pathlib import Path
+
+from trackviewer.formats.dataset import Dataset, open_dataset, read_sequence
+from trackviewer.formats.folder import absolute
+from trackviewer.formats.results.read import length_finding, read_result, result_of_array
+from trackviewer.formats.results.search import ResultFile
+from trackviewer.formats.trackers import Outputs, find_trackers
+from trackviewer.model.errors import Finding, InputError
+from trackviewer.model.sources import Sources
+from trackviewer.model.study import Study, Trial
+
+
+def load_study(sources: Sources) -> Study:
+    """List what is there. Annotations and results are read sequence by sequence, when the study is asked for them."""
+    dataset = open_dataset(sources)
+    notices = list(dataset.notices)
+    trackers = find_trackers(sources, dataset, notices)
+    coverage = {name: frozenset(outputs.keys() & dataset.entries.keys()) for name, outputs in trackers.items()}
+    benchmarks = {entry.benchmark for entry in dataset.entries.values()} - {""}
+    files = [file for outputs in trackers.values() for output in outputs.values() for file in _files(output)]
+    inputs = {file.path for file in files} | {path for file in files for path in file.values.values()}
+    inputs |= {entry.truth for entry in dataset.entries.values() if entry.truth}
+    inputs |= {entry.sequence.footage.path for entry in dataset.entries.values() if entry.sequence.footage}
+    return Study(
+        sources=sources,
+        name=dataset.name,
+        benchmark=benchmarks.pop() if len(benchmarks) == 1 else "custom",
+        sequences=tuple(dataset.entries),
+        coverage=coverage,
+        read=partial(_read_trial, dataset, trackers, sources),
+        first=next((name for name in dataset.chosen if any(name in s for s in coverage.values())), dataset.chosen[0]),
+        stack=dataset.stack,
+        inputs=frozenset(inputs | ({absolute(sources.data)} if isinstance(sources.data, Path) else set())),
+        notices=tuple(notices),
+    )
+
+
+def _files(output: object) -> list[ResultFile]:
+    return output if isinstance(output, list) and output and isinstance(output[0], ResultFile) else []
+
+
+def _read_trial(dataset: Dataset, trackers: dict[str, Outputs], sources: Sources, name: str) -> Trial:
+    entry = dataset.entries[name]
+    findings = []
+    try:
+        sequence = read_sequence(entry, sources)
+    except InputError as error:
+        sequence = entry.sequence
+        findings.append(Finding.of(error, name))
+    results = {}
+    for tracker, outputs in trackers.items():
+        if name not in outputs:
+            continue
+        reading = sources.reading(tracker)
+        try:
+            if files := _files(outputs[name]):
+                results[tracker] = read_result(files, tracker, reading, sequence, dataset.stack)
+            else:
+                results[tracker] = result_of_array(outputs[name], tracker, reading, sequence)
+        except InputError as error:
+            findings.append(Finding.of(error, name, tracker))
+            continue
+        if finding := length_finding(results[tracker], tracker, sequence):
+            findings.append(finding)
+    return Trial(sequence, results, tuple(findings))

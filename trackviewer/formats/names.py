@@ -1,0 +1,49 @@
+"""Matching the many spellings of a sequence's name."""
+
+import re
+from collections.abc import Iterable
+
+_ALIASES = {
+    "human4": "human4_2",
+    "human42": "human4_2",
+    "jogging": "jogging1",
+    "skating2": "skating2_1",
+    "skating21": "skating2_1",
+    "skating22": "skating2_2",
+}
+_PREFIX = re.compile(r"^(?:uav|nfs|video)_", re.I)
+_NAME_GOES_ON = re.compile(r"(?:\d+|s|ce\d*)(?:_|$)")
+
+
+def name_key(name: str) -> str:
+    """Lower case without punctuation, except between digits: UAV123 has both car1_1 and car11."""
+    words = re.sub(r"[\W_]+", "_", name.lower()).strip("_")
+    return re.sub(r"(?<!\d)_|_(?!\d)", "", words)
+
+
+class Names:
+    """Finds the sequences that a name means. One name can mean several: the targets of a MOTChallenge scene."""
+
+    def __init__(self, spellings: Iterable[tuple[str, str]]) -> None:
+        """From pairs of a spelling and the sequence that it stands for."""
+        self._exact: dict[str, list[str]] = {}
+        self._loose: dict[str, list[str]] = {}
+        for spelling, sequence in spellings:
+            self._exact.setdefault(spelling, []).append(sequence)
+        for spelling, sequences in self._exact.items():
+            key = name_key(spelling)
+            self._loose[key] = [] if self._loose.get(key, sequences) != sequences else sequences
+
+    def match(self, name: str) -> list[str]:
+        if name in self._exact:
+            return self._exact[name]
+        keys = [name_key(name), name_key(_PREFIX.sub("", name))]
+        keys += [_ALIASES[key] for key in keys if key in _ALIASES]
+        return next((self._loose[key] for key in keys if key in self._loose), [])
+
+    def split(self, stem: str) -> tuple[list[str], str]:
+        """The sequences and the tracker of `<sequence>_<tracker>`. Either part may hold an underscore."""
+        for cut in reversed([at for at, letter in enumerate(stem) if letter == "_"]):
+            if sequences := self.match(stem[:cut]):
+                return ([], "") if _NAME_GOES_ON.match(stem[cut + 1 :]) else (sequences, stem[cut + 1 :])
+        return [], ""

@@ -1,0 +1,88 @@
+"""The OTB kits' result files: `.mat` from MATLAB and `.json` from Python, each with one run or those of TRE or SRE."""
+
+import io
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from trackviewer.formats.boxes import rows_of_array
+from trackviewer.formats.placement import to_run
+from trackviewer.formats.text import read_bytes
+from trackviewer.model.errors import InputError
+from trackviewer.model.run import Protocol, Result
+from trackviewer.model.sequence import Sequence
+from trackviewer.model.sources import Reading
+from trackviewer.model.track import Boxes
+
+Record = dict[str, Any]
+
+
+def is_records(content: object) -> bool:
+    return isinstance(content, list) and bool(content) and all(isinstance(r, dict) and "res" in r for r in content)
+
+
+def read_mat(path: Path) -> list[Record]:
+    from scipy.io import loadmat
+
+    data = io.BytesIO(read_bytes(path))
+    try:
+        variables = loadmat(data, simplify_cells=True, variable_names=("results", "result"))
+    except NotImplementedError as error:
+        raise InputError("a v7.3 .mat file is not read. Save it with save(..., '-v7').", path) from error
+    except Exception as error:  # SciPy lets through whatever the damaged bytes happen to cause.
+        raise InputError(f"not a readable .mat file ({error}). Is it complete?", path) from error
+    content = variables.get("results", variables.get("result"))
+    if isinstance(content, np.ndarray) and content.dtype.kind in "fiu" and content.size:
+        content = {"res": content}
+    records = [content] if isinstance(content, dict) else content
+    if not is_records(records):
+        raise InputError("its variable `results` is missing or empty. Run the tracker on this sequence again.", path)
+    return list(records)
+
+
+def result_of(records: list[Record], reading: Reading, sequence: Sequence, path: Path) -> Result:
+    try:
+        tables = [rows_of_array(_boxes(record, path), reading.box_format, path) for record in records]
+        origin = int(records[0].get("startFrame") or 1)
+        # Without annoBegin, startFrame may be an image number or a row; only differences between runs are certain.
+        first = sequence.start_by_rows.get(len(tables[0].track), 0)
+        if "annoBegin" in records[0] and first >= 0:
+            first = origin - int(records[0]["annoBegin"]) or first
+        starts = [first + int(record.get("startFrame") or origin) - origin for record in records]
+        speeds = [float(np.mean(record.get("fps") or 0)) for record in records]
+    except (TypeError, ValueError, IndexError, OverflowError) as error:
+        raise InputError(f"its runs are malformed ({error}). Write the file again.", path) from error
+    shifts = [shift if isinstance(shift := record.get("shiftType"), str) else "" for record in records]
+    protocol = Protocol.SRE if all(shifts) else Protocol.TRE if len(set(starts)) > 1 else Protocol.OPE
+    runs = []
+    for number, (rows, start, shift, fps) in enumerate(zip(tables, starts, shifts, speeds, strict=True), 1):
+        if fps > 0:
+            rows = replace(rows, track=replace(rows.track, values={"time": np.full(len(rows.track), 1 / fps)}))
+        shifted = (
+            reading
+            if reading.first_frame is None
+            else replace(reading, first_frame=reading.first_frame + start - first)
+        )
+        run = to_run(rows, shifted, sequence, path, start)
+        if protocol is Protocol.SRE:
+            tenths = re.fullmatch(r"scale_([1-9]\d*(?:\.\d+)?)", shift)
+            runs.append(replace(run, label=shift, init_scale=float(tenths[1]) / 10 if tenths else 1.0))
+        else:
+            runs.append(replace(run, label=f"from {run.start + 1}" if protocol is Protocol.TRE else f"run {number}"))
+    return Result(protocol, tuple(runs))
+
+
+def _boxes(record: Record, path: Path) -> Boxes:
+    kind = str(record.get("type") or record.get("resType") or "rect")
+    values = np.atleast_2d(np.real(np.array(record["res"], np.complex128)))
+    if kind == "rect":
+        return values
+    if kind != "ivtAff":
+        raise InputError(f"results of type {kind!r} are not read. Convert them to 'rect' with the OTB kit.", path)
+    half = np.array(record["tmplsize"], np.float64) / 2
+    reach = values[:, 2:6].reshape(-1, 2, 2) @ half
+    near, far = np.floor(values[:, :2] - reach), np.floor(values[:, :2] + reach)
+    return np.hstack([near, far - near])

@@ -1,0 +1,85 @@
+"""Bytes, text, JSON and simple lists of numbers from files."""
+
+import csv
+import json
+import re
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from trackviewer.model.errors import InputError, os_errors
+from trackviewer.model.limits import MAX_FILE_BYTES
+from trackviewer.model.track import Bools, Floats
+
+_SEPARATORS = re.compile(r"[,\s]+")
+
+
+def read_bytes(path: Path) -> bytes:
+    with os_errors(path):
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"larger than {MAX_FILE_BYTES >> 20} MiB. Is it really an annotation file?", path)
+        return path.read_bytes()
+
+
+def read_text(path: Path) -> str:
+    data = read_bytes(path)
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(f"not valid JSON ({error.msg}). Is it complete?", path, error.lineno) from error
+    except RecursionError as error:
+        raise InputError("its lists are nested too deeply to be boxes.", path) from error
+
+
+def _floats(tokens: list[str], path: Path, line: int) -> list[float]:
+    try:
+        return [float(token) for token in tokens if token]
+    except ValueError as error:
+        raise InputError(f"{error}. Only numbers belong in this file.", path, line) from error
+
+
+def read_numbers(path: Path) -> list[float]:
+    """Every number of the file, whether they stand in a row or in a column."""
+    lines = enumerate(read_text(path).splitlines(), 1)
+    return [value for number, line in lines for value in _floats(_SEPARATORS.split(line), path, number)]
+
+
+def read_flags(path: Path, length: int) -> Bools:
+    """A 0 or 1 per frame. A short file is padded with 0."""
+    digits = read_text(path).translate(dict.fromkeys(b", \t\r\n")).encode()
+    if digits.strip(b"01"):
+        values = np.array(read_numbers(path)) > 0
+    else:
+        values = np.frombuffer(digits, np.uint8) == ord("1")
+    flags = np.zeros(length, bool)
+    flags[: len(values)] = values[:length]
+    return flags
+
+
+def read_values(path: Path, column: int = 0) -> Floats:
+    """A number per row, from the given column of a file that has several; NaN for a blank row."""
+    lines = read_text(path).splitlines()
+    try:
+        return np.array([line or "nan" for line in lines], np.float64)
+    except ValueError:
+        rows = [_floats(_SEPARATORS.split(line), path, number) for number, line in enumerate(lines, 1)]
+        return np.array([row[min(column, len(row) - 1)] if row else np.nan for row in rows])
+
+
+def read_settings(path: Path) -> dict[str, str]:
+    """The `key=value` or `key: value` rows of a file, with keys in lower case."""
+    pairs = (re.split("[=:]", line, maxsplit=1) for line in read_text(path).splitlines())
+    return {pair[0].strip().lower(): pair[1].strip() for pair in pairs if len(pair) == 2}
+
+
+@cache
+def bundled_table(name: str) -> list[dict[str, str]]:
+    text = (files("trackviewer_resources") / "tables" / f"{name}.csv").read_text("utf-8")
+    return list(csv.DictReader(text.splitlines()))

@@ -1,0 +1,100 @@
+"""Everything that the user says about what to open."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from trackviewer.model.errors import Repair
+from trackviewer.model.track import Size
+
+Source = Path | Any
+"""A path, an array of boxes, or a mapping from sequence names to arrays."""
+ALL_TRACKERS = ""
+TRUTH = "gt"
+"""Stands for the ground truth wherever an option names a tracker."""
+BOX_FORMATS = {"xywh": "x,y,w,h", "xyxy": "x1,y1,x2,y2", "cxcywh": "cx,cy,w,h", "polygon": "x1,y1,x2,y2,x3,y3,..."}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user can say about a boxes file where the file cannot."""
+
+    box_format: str | None = None
+    """A key of `BOX_FORMATS`, or the names of the columns, such as `frame,x,y,w,h`."""
+    first_frame: int | None = None
+    """The frame that the first row belongs to, counted from 1."""
+    stride: int | None = None
+    """Frames from one row to the next."""
+    scale: float | str | None = None
+    """A factor for all coordinates, or one per axis as `2x1.5`."""
+
+    def over(self, defaults: "Reading") -> "Reading":
+        """These options, with `defaults` where they say nothing."""
+        return Reading(**{**vars(defaults), **{key: value for key, value in vars(self).items() if value is not None}})
+
+
+@dataclass(frozen=True, eq=False)
+class Sources:
+    data: Source
+    results: tuple[tuple[str | None, Source], ...] = ()
+    """Each with the name that the user gave it, if any."""
+    gt: Source | None = None
+    sequences: tuple[str, ...] = ()
+    """Keep only these."""
+    browse: bool = False
+    """Keep the other sequences too, and start on the one that is named."""
+    experiment: str | None = None
+    edition: str | None = None
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+    """By tracker name, by `TRUTH`, or under `ALL_TRACKERS`."""
+    image_size: Size | None = None
+    rotate: bool = True
+    own_results: bool = False
+    """Take a VOT workspace's results although others are given."""
+    without: frozenset[str] = frozenset()
+    """Trackers to leave out."""
+
+    def reading(self, name: str) -> Reading:
+        own = self.readings.get(name, Reading())
+        return own if name == TRUTH else own.over(self.readings.get(ALL_TRACKERS, Reading()))
+
+    def repaired(self, repair: Repair) -> "Sources":
+        changes: dict[str, Any] = {repair.field: repair.value}
+        reading = replace(self.readings.get(repair.target, Reading()), **changes)
+        return replace(self, readings={**self.readings, repair.target: reading})
+
+    def adding(self, paths: list[Path]) -> "Sources":
+        results = (*self.results, *((None, path) for path in paths))
+        return replace(self, results=results, own_results=self.own_results or not self.results)
+
+    def arguments(self) -> list[str] | None:
+        """The command-line arguments that open the same thing; None where it holds arrays."""
+        sources = [self.data, *(source for _, source in self.results), *([] if self.gt is None else [self.gt])]
+        if not all(isinstance(source, Path) for source in sources):
+            return None
+        words = [str(self.data), *(f"{name}={path}" if name else str(path) for name, path in self.results)]
+        if self.own_results and self.results and (self.data / "results").is_dir():
+            words.insert(1, str(self.data / "results"))
+        size = self.image_size and "{}x{}".format(*self.image_size)
+        options = [
+            ("--gt", self.gt),
+            ("--experiment", self.experiment),
+            ("--edition", self.edition),
+            ("--image-size", size),
+        ]
+        options += [("--sequence", name) for name in self.sequences] + [("--without", n) for n in sorted(self.without)]
+        words += [word for option, value in options if value for word in (option, str(value))]
+        for target, reading in self.readings.items():
+            for option, value in vars(reading).items():
+                if value is not None:
+                    words += [f"--{option.replace('_', '-')}", f"{target}={value}" if target else str(value)]
+        return words if self.rotate else [*words, "--no-rotate"]
+
+
+def named_result(argument: str | Path) -> tuple[str | None, Path]:
+    """Split `NAME=PATH`. A path that exists keeps its own equals signs, as in `lr=0.1/`."""
+    name, equals, path = str(argument).partition("=")
+    if equals and name and path and not Path(argument).exists():
+        return name, Path(path).expanduser()
+    return None, Path(argument).expanduser()

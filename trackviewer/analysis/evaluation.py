@@ -1,0 +1,239 @@
+"""A study's scores under one rule: overall, per sequence, per attribute, and ranked."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from trackviewer.analysis.episodes import FailureRule
+from trackviewer.analysis.scoring import SequenceScore, Settings, common_protocol, headline, score_sequence, summarise
+from trackviewer.metrics.eao import EaoRange, eao_range
+from trackviewer.metrics.rules import RULES, Rule, rule_for
+from trackviewer.metrics.tally import Scores, averaged
+from trackviewer.model.errors import Finding, InputError, Progress, no_progress
+from trackviewer.model.run import Protocol
+from trackviewer.model.study import Study, Trial
+
+
+@dataclass(frozen=True, eq=False)
+class TrackerScores:
+    name: str
+    parts: dict[str, SequenceScore]
+    rule: Rule
+    interval: EaoRange
+
+    @cached_property
+    def protocol(self) -> Protocol:
+        return common_protocol({part.protocol for part in self.parts.values()})
+
+    def on(self, sequences: Iterable[str], confidence: float | None = None) -> Scores:
+        parts = [self.parts[name] for name in sequences if name in self.parts]
+        return summarise(parts, self.protocol, self.rule, self.interval, confidence)
+
+    @cached_property
+    def scored(self) -> list[str]:
+        return [name for name, part in self.parts.items() if part.runs]
+
+    @cached_property
+    def overall(self) -> Scores:
+        return self.on(self.parts)
+
+    @cached_property
+    def per_sequence(self) -> dict[str, Scores]:
+        """Long-term scores stand at the threshold that is best overall, as in the toolkits."""
+        return {name: self.on([name], self.overall.threshold) for name in self.parts}
+
+    @cached_property
+    def with_attribute(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for name in self.scored:
+            for attribute in self.parts[name].sequence.attributes:
+                groups.setdefault(attribute, []).append(name)
+        return dict(sorted(groups.items()))
+
+    @cached_property
+    def per_attribute(self) -> dict[str, Scores]:
+        return {attribute: self.on(names) for attribute, names in self.with_attribute.items()}
+
+    @cached_property
+    def per_run(self) -> dict[str, float]:
+        """The mean overlap of each TRE segment or SRE perturbation, averaged over sequences."""
+        total = averaged(
+            {
+                f"segment {n}" if self.protocol is Protocol.TRE else run.label: run.tally["aor"]
+                for n, run in enumerate(part.runs, 1)
+            }
+            for part in self.parts.values()
+        )
+        return {label: float(ratio.total) / ratio.count for label, ratio in total.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """`evaluation["ATOM"].overall["auc"]`. `to_dict` gives what `trackviewer eval --json` prints."""
+
+    study: Study
+    settings: Settings
+    interval: EaoRange
+    trackers: dict[str, TrackerScores]
+    findings: list[Finding] = field(default_factory=list)
+
+    def __getitem__(self, tracker: str) -> TrackerScores:
+        return self.trackers[tracker]
+
+    @property
+    def rules(self) -> str:
+        return self.settings.rule.name
+
+    @property
+    def protocol(self) -> str:
+        protocols = {tracker.protocol for tracker in self.trackers.values()} or {Protocol.OPE}
+        return protocols.pop().value if len(protocols) == 1 else "mixed"
+
+    def ranking(self, protocol: Protocol, among: Collection[str] | None = None) -> tuple[list[str], dict[str, Scores]]:
+        """The sequences that the trackers of a protocol share, and the trackers' scores on those, best first."""
+        rivals = [tracker for tracker in self.trackers.values() if tracker.protocol is protocol]
+        covered = [set(tracker.scored) for tracker in rivals if tracker.scored]
+        shared = [n for n in self.study.sequences if all(n in own for own in covered) and (among is None or n in among)]
+        scores = {t.name: t.overall if t.scored == shared else t.on(shared) for t in rivals}
+        keys = {headline(own, protocol) for own in scores.values() if own.curves}
+        key = keys.pop() if len(keys) == 1 else "auc"
+        return shared, dict(sorted(scores.items(), key=lambda item: -(item[1][key] or 0)))
+
+    @cached_property
+    def protocols(self) -> list[Protocol]:
+        return list(dict.fromkeys(tracker.protocol for tracker in self.trackers.values()))
+
+    @cached_property
+    def plain_beside(self) -> dict[str, tuple[int, float | None]]:
+        """Where the rule counts frames with an absent target as hits: how many, and P@20 under `plain`."""
+        result = {}
+        for name, tracker in self.trackers.items():
+            if count := sum(part.absent_hits for part in tracker.parts.values()):
+                plain = Settings(RULES["plain"])
+                trials = map(self.study.trial, tracker.parts)
+                parts = [score_sequence(trial.sequence, trial.results[name], plain) for trial in trials]
+                result[name] = count, summarise(parts, Protocol.OPE, plain.rule, self.interval)["p20"]
+        return result
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        lines = [str(finding) for finding in self.findings]
+        for name, covered in self.study.coverage.items():
+            if missing := [sequence for sequence in self.study.sequences if sequence not in covered]:
+                listing = ", ".join(missing[:5]) + (f" and {len(missing) - 5} more" if len(missing) > 5 else "")
+                lines.append(
+                    f"{name} has no result for {len(missing)} of {len(self.study.sequences)} sequences: {listing}."
+                )
+        for name, (count, p20) in self.plain_beside.items():
+            figure = "undefined" if p20 is None else f"{p20:.3f}"
+            lines.append(
+                f"{name}: the rule {self.rules} counts {count} frames with an absent target as precision hits. Under plain, P@20 is {figure}."
+            )
+        return lines
+
+    def to_dict(self, curves: bool = True) -> dict[str, Any]:
+        trackers: dict[str, Any] = {}
+        for protocol in self.protocols:
+            shared, ranked = self.ranking(protocol)
+            for rank, (name, on_shared) in enumerate(ranked.items(), 1):
+                own = self.trackers[name]
+                trackers[name] = {
+                    "protocol": protocol.value,
+                    "rank": rank if shared and own.scored else None,
+                    "coverage": {"scored": len(own.scored), "of": len(self.study.sequences), "shared": len(shared)},
+                    "overall": own.overall.values,
+                    "undefined": own.overall.undefined,
+                    "shared": on_shared.values,
+                    "per_sequence": {sequence: scores.values for sequence, scores in own.per_sequence.items()},
+                    "per_attribute": {attribute: scores.values for attribute, scores in own.per_attribute.items()},
+                }
+                if protocol in (Protocol.TRE, Protocol.SRE):
+                    trackers[name]["per_run"] = own.per_run
+                if name in self.plain_beside:
+                    trackers[name]["absent_hits"], trackers[name]["plain_p20"] = self.plain_beside[name]
+                if curves:
+                    trackers[name]["curves"] = {
+                        key: {"x": finite_list(curve.x), "y": finite_list(curve.y)}
+                        for key, curve in own.overall.curves.items()
+                    }
+        has_eao = bool({Protocol.RESET, Protocol.MULTISTART} & set(self.protocols))
+        return {
+            "rules": self.rules,
+            "protocol": self.protocol,
+            "thresholds": {"iou": self.settings.iou_threshold, "px": self.settings.pixel_threshold},
+            **(
+                {"eao_range": [self.interval.low, self.interval.high], "eao_range_source": self.interval.source}
+                if has_eao
+                else {}
+            ),
+            "warnings": self.warnings,
+            "trackers": trackers,
+        }
+
+
+def finite_list(values: Any) -> list[float | None]:
+    """For JSON, which has neither NaN nor infinity."""
+    return [value if value - value == 0 else None for value in values.tolist()]
+
+
+def trials_with_results(study: Study, progress: Progress = no_progress) -> list[Trial]:
+    """Raises where there is nothing to work on: no tracker, or no file that could be used."""
+    if not study.trackers:
+        raise InputError(f"there are no results to go with {study.name}. Name a result file or a tracker's folder.")
+    names = [name for name in study.sequences if any(name in covered for covered in study.coverage.values())]
+    trials = []
+    for done, name in enumerate(names):
+        progress(done, len(names))
+        trials.append(study.trial(name))
+    fatal = [finding for trial in trials for finding in trial.findings if finding.fatal]
+    if not any(trial.results and not any(f.fatal and not f.tracker for f in trial.findings) for trial in trials):
+        more = f"\n{len(fatal) - 1} more files are bad too; `trackviewer check` lists them." if len(fatal) > 1 else ""
+        raise InputError(fatal[0].message + more if fatal else "no tracker has a result for the chosen sequences.")
+    return trials
+
+
+def default_rule(study: Study, trials: Iterable[Trial], name: str | None = None) -> Rule:
+    return rule_for(name, study.benchmark, {result.protocol for trial in trials for result in trial.results.values()})
+
+
+def score_trial(trial: Trial, settings: Settings) -> dict[str, SequenceScore]:
+    return {name: score_sequence(trial.sequence, result, settings) for name, result in trial.results.items()}
+
+
+def assemble(
+    study: Study,
+    settings: Settings,
+    scored: dict[str, dict[str, SequenceScore]],
+    given_range: tuple[int, int] | None = None,
+) -> Evaluation:
+    """From the scores of each sequence by tracker."""
+    trials = [study.trial(name) for name in scored]
+    lengths = [len(trial.sequence.truth) for trial in trials if trial.sequence.truth]
+    uses_eao = any(r.protocol in (Protocol.RESET, Protocol.MULTISTART) for t in trials for r in t.results.values())
+    interval = eao_range(given_range, study.stack, lengths if uses_eao else [])
+    trackers = {
+        name: TrackerScores(
+            name, {s: parts[name] for s, parts in scored.items() if name in parts}, settings.rule, interval
+        )
+        for name in study.trackers
+    }
+    return Evaluation(study, settings, interval, trackers, [finding for trial in trials for finding in trial.findings])
+
+
+def evaluate(
+    study: Study,
+    rules: str | None = None,
+    *,
+    iou_threshold: float = 0.5,
+    pixel_threshold: float = 20.0,
+    eao_range: tuple[int, int] | None = None,
+    failure: FailureRule | None = None,
+    progress: Progress = no_progress,
+) -> Evaluation:
+    """Score every tracker under the named rule, or else under the benchmark's official one."""
+    if eao_range and not 1 <= eao_range[0] <= eao_range[1] <= 10**6:
+        raise InputError("the EAO range is LOW-HIGH, from 1 up, such as 100-356.")
+    trials = trials_with_results(study, progress)
+    settings = Settings(default_rule(study, trials, rules), iou_threshold, pixel_threshold, failure or FailureRule())
+    return assemble(study, settings, {trial.sequence.name: score_trial(trial, settings) for trial in trials}, eao_range)

@@ -1,0 +1,215 @@
+"""Success and precision: the one scorer that reads every rule."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from trackviewer.metrics import boxes
+from trackviewer.metrics.measures import asked
+from trackviewer.metrics.raster import round_half_away
+from trackviewer.metrics.rules import Outcome, Rule
+from trackviewer.metrics.tally import Curve, Ratio, Scores, Tally
+from trackviewer.model.run import Run
+from trackviewer.model.sequence import Sequence
+from trackviewer.model.track import Bools, Boxes, Floats, Size, State, Track, is_box
+
+_FREE_HIT = -1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """A run's frames as a rule sees them. NaN is a miss at every threshold, and a negative error a hit."""
+
+    overlap: Floats
+    error_px: Floats
+    error_normalised: Floats
+    counted: Bools
+    trusted: Bools
+    """Counted frames with good ground truth. Only these enter the means."""
+
+    @property
+    def free_hits(self) -> Bools:
+        return self.counted & (self.error_px == _FREE_HIT)
+
+
+def judge(run: Run, sequence: Sequence, rule: Rule, size: Size | None, region_overlap: Floats | None) -> Judged:
+    """`region_overlap` is needed by the rules that measure shapes or pixels, and `size` by those that clamp."""
+    assert sequence.truth is not None
+    truth, track = sequence.truth, run.over(len(sequence.truth))
+    counted = asked(track) & ~truth.where(State.UNLABELLED)
+    true = truth.boxes
+    predicted = _repaired(track, true, rule, run)
+    if rule.undo_sre_scale and run.init_scale is not None:
+        sizes = predicted[:, 2:] / run.init_scale
+        predicted = round_half_away(np.hstack([boxes.centers(predicted) - sizes / 2, sizes]))
+    if run.start < len(true) and rule.first_row == "replaced":
+        predicted = predicted.copy(order="F")
+        predicted[run.start] = true[run.start]
+        counted[run.start] = truth.state[run.start] != State.UNLABELLED
+    elif run.start < len(true) and rule.first_row == "dropped":
+        counted[run.start] = False
+    if rule.whole_pixels:
+        predicted, true = np.round(predicted), np.round(true)
+    if rule.clamp_to_image and size:
+        predicted, true = _clamped(predicted, size), _clamped(true, size)
+    if rule.iou in ("shapes", "raster"):
+        assert region_overlap is not None
+        overlap = region_overlap.copy()
+        predicted = np.where(is_box(predicted)[:, None], predicted, np.nan)
+    else:
+        overlap = boxes.iou(predicted, true, rule.iou == "inclusive", 2.0**-52 if rule.iou == "epsilon" else 0.0)
+    centers = boxes.centers(predicted), boxes.centers(true)
+    measured = overlap, boxes.length(centers[0] - centers[1]), _normalised_error(*centers, true[:, 2:], rule)
+
+    bad = _bad_truth(truth, centers[1], rule)
+    verdicts = list(zip(measured, bad, rule.on_bad, strict=True))
+    untrusted = bad[0]
+    if sequence.absent_flags is not None and rule.on_flagged is not Outcome.SCORED:
+        verdicts += [(values, sequence.absent_flags, rule.on_flagged) for values in measured]
+        untrusted = untrusted | sequence.absent_flags
+    for values, rows, outcome in verdicts:
+        if outcome is Outcome.DROPPED:
+            counted &= ~rows
+        elif outcome is not Outcome.SCORED:
+            values[rows] = _FREE_HIT if outcome is Outcome.HIT else np.nan
+    return Judged(*measured, counted, counted & ~untrusted)
+
+
+def needs_repair(track: Track, rule: Rule) -> Bools:
+    silent = np.flatnonzero(track.where(State.NO_OUTPUT))
+    rows = track.boxes[silent]
+    invalid = np.zeros(len(track), bool)
+    if rule.repair == "zero size":
+        invalid[silent] = (rows[:, 2:] == 0).any(axis=1)
+    elif rule.repair != "never":
+        nan = np.isnan(rows).all(axis=1) if rule.repair == "all nan" else np.isnan(rows).any(axis=1)
+        invalid[silent] = nan | (rows[:, 2:] <= 0).any(axis=1)
+    return invalid
+
+
+def _repaired(track: Track, true: Boxes, rule: Rule, run: Run) -> Boxes:
+    invalid = needs_repair(track, rule)
+    invalid[: run.start + 1] = invalid[len(run.track) :] = False  # A missing tail stays no output under every rule.
+    if not invalid.any():
+        return track.boxes
+    invalid &= ~np.isnan(true).any(axis=1)
+    return np.asfortranarray(track.boxes[np.maximum.accumulate(np.where(invalid, 0, np.arange(len(invalid))))])
+
+
+def _clamped(rows: Boxes, size: Size) -> Boxes:
+    corner = rows[:, :2].clip(0, size)
+    return np.hstack([corner, rows[:, 2:].clip(0, size - corner)])
+
+
+def _normalised_error(predicted: Floats, true: Floats, sizes: Floats, rule: Rule) -> Floats:
+    with np.errstate(all="ignore"):
+        match rule.normalise:
+            case "difference":
+                return boxes.length((predicted - true) / sizes)
+            case "at least 1":
+                return boxes.length((predicted - true) / np.maximum(sizes, 1))
+            case "products":
+                return np.sqrt(((predicted - true) / sizes * (predicted - true) / sizes).sum(axis=1))
+            case "centres, epsilon":
+                sizes = sizes + 1e-16
+        return boxes.length(predicted / sizes - true / sizes)
+
+
+def _bad_truth(truth: Track, centers: Floats, rule: Rule) -> tuple[Bools, Bools, Bools]:
+    """The rows that the rule distrusts for success, for precision and for normalised precision."""
+
+    def not_positive(columns: Floats) -> Bools:
+        return ~np.logical_and.reduce([column > 0 for column in columns.T])
+
+    match rule.bad_truth:
+        case "pysot":
+            sizes = truth.boxes[:, 2:]
+            return not_positive(sizes), not_positive(centers), not_positive(boxes.divide(centers, sizes + 1e-16))
+        case "not visible":
+            bad = ~truth.where(State.VISIBLE)
+        case "not positive":
+            bad = not_positive(truth.boxes)
+        case "nan":
+            bad = np.isnan(truth.boxes).any(axis=1)
+        case "no box":
+            bad = ~is_box(truth.boxes)
+        case "never":
+            bad = np.zeros(len(truth), bool)
+    return bad, bad, bad
+
+
+def overlap_hits(overlap: Floats, thresholds: Floats, rule: Rule) -> Floats:
+    """How many of the values pass each threshold."""
+    ordered = np.sort(overlap)  # NaN sorts last.
+    known = ordered.searchsorted(np.inf, "right")
+    return (known - ordered.searchsorted(thresholds, "left" if rule.overlap_ties_hit else "right")) * 1.0
+
+
+def _error_hits(errors: Floats, thresholds: Floats, rule: Rule) -> Floats:
+    return np.sort(errors).searchsorted(thresholds, "right" if rule.error_ties_hit else "left") * 1.0
+
+
+def auc_weights(rule: Rule) -> Floats:
+    """Each point's share in the area under a curve on the rule's overlap grid."""
+    weights = np.ones(len(rule.overlap_grid))
+    weights[[0, -1]] = 0.5 if rule.trapezoids else 1
+    return weights / weights.sum()
+
+
+def auc_credit(judged: Judged, rule: Rule) -> Floats:
+    """What each frame is worth, from 0 to 1. A run's AUC is the mean of this over its counted frames."""
+    passed = rule.overlap_grid.searchsorted(judged.overlap, "right" if rule.overlap_ties_hit else "left")
+    credit = np.concatenate([[0], np.cumsum(auc_weights(rule))])[passed]
+    return np.where(judged.counted & ~np.isnan(judged.overlap), credit, 0)
+
+
+def tally(judged: Judged, rule: Rule, iou_threshold: float, pixel_threshold: float, frames: slice) -> Tally:
+    counted, trusted = judged.counted[frames], judged.trusted[frames]
+    overlap, error = judged.overlap[frames], judged.error_px[frames]
+    count = int(counted.sum())
+    rows = slice(None) if count == len(counted) else counted
+    success = overlap_hits(overlap[rows], np.append(rule.overlap_grid, iou_threshold), rule)
+    precision = _error_hits(error[rows], np.append(rule.pixel_grid, pixel_threshold), rule)
+    errors = error[trusted & (error >= 0)]
+    return {
+        "success": Ratio(success[:-1], count),
+        "precision": Ratio(precision[:-1], count),
+        "normalised": Ratio(_error_hits(judged.error_normalised[frames][rows], rule.normalised_grid, rule), count),
+        "hit_iou": Ratio(success[-1], count),
+        "hit_px": Ratio(precision[-1], count),
+        "aor": Ratio(float(overlap[trusted & (overlap > 0)].sum()), int(trusted.sum())),
+        "ape": Ratio(float(errors.sum()), len(errors)),
+    }
+
+
+_POINTS = {
+    "success": {"sr50": 0.5, "sr75": 0.75},
+    "precision": {"p20": 20.0},
+    "normalised": {"np20": 0.2},
+}
+
+
+def add_scores(scores: Scores, total: Tally, rule: Rule, reason: str) -> None:
+    """`reason` explains a tally that has no frames."""
+    grids = {"success": rule.overlap_grid, "precision": rule.pixel_grid, "normalised": rule.normalised_grid}
+    rates = {}
+    for name, grid in grids.items():
+        ratio = total.get(name)
+        rates[name] = ratio.total / ratio.count if ratio and ratio.count else np.full(len(grid), np.nan)
+        if ratio and ratio.count:
+            scores.curves[name] = Curve(grid, np.asarray(rates[name]))
+    success, precision, normalised = (np.asarray(rate) for rate in rates.values())
+    scores.set("auc", success @ auc_weights(rule), reason)
+    for name, points in _POINTS.items():
+        for key, threshold in points.items():
+            scores.set(key, np.asarray(rates[name])[round(threshold / grids[name][1])], reason)
+    scores.set("p_mean", precision[1:].mean(), reason)
+    scores.set("np_mean", normalised.mean(), reason)
+    if rule.trapezoids:
+        scores.set("precision", precision @ auc_weights(rule), reason)
+        scores.set("norm_precision", normalised @ auc_weights(rule), reason)
+    if rule.pool_sequences:
+        scores.set_ratio("ao", total.get("aor"), reason)
+    for key in ("aor", "hit_iou", "hit_px"):
+        scores.set_ratio(key, total.get(key), reason)
+    scores.set_ratio("ape", total.get("ape"), "the tracker gave no box to measure" if scores.curves else reason)

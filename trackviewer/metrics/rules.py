@@ -1,0 +1,165 @@
+"""Each toolkit's scoring conventions, as data. docs/metrics.md sets them side by side."""
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Literal
+
+import numpy as np
+
+from trackviewer.model.errors import InputError
+from trackviewer.model.run import Protocol
+from trackviewer.model.track import Floats
+
+
+class Outcome(StrEnum):
+    """What becomes of a frame whose ground truth the rule does not trust."""
+
+    SCORED = "scored"
+    MISS = "miss"
+    HIT = "hit"
+    DROPPED = "dropped"
+
+
+_STEPS = np.arange(21)
+NUMPY_GRID = _STEPS * 0.05
+MATLAB_GRID = np.where(_STEPS <= 10, _STEPS * 0.05, 1 - (20 - _STEPS) * 0.05)
+TORCH_GRID = np.where(_STEPS == 13, 0.6500000000000001, np.where(_STEPS == 15, 0.7500000000000001, NUMPY_GRID))
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    name: str
+    title: str
+    iou: Literal["shapes", "plain", "inclusive", "epsilon", "raster"]
+    bad_truth: Literal["not visible", "not positive", "pysot", "nan", "no box", "never"]
+    on_bad: tuple[Outcome, Outcome, Outcome]
+    """For success, precision and normalised precision."""
+    on_flagged: Outcome
+    """Where the benchmark's own flag says that the target is absent. It outranks `on_bad`."""
+    first_row: Literal["kept", "replaced", "dropped"] = "replaced"
+    repair: Literal["never", "all nan", "any nan", "zero size"] = "never"
+    """Which rows take the box of the row before. The NaN forms also repair a size that is not positive."""
+    normalise: Literal["difference", "centres", "centres, epsilon", "at least 1", "products"] = "centres"
+    overlap_grid: Floats = field(default_factory=lambda: NUMPY_GRID)
+    pixel_grid: Floats = field(default_factory=lambda: np.arange(51.0))
+    normalised_grid: Floats = field(default_factory=lambda: np.arange(51) / 100)
+    overlap_ties_hit: bool = False
+    error_ties_hit: bool = True
+    whole_pixels: bool = False
+    clamp_to_image: bool = False
+    pool_sequences: bool = False
+    trapezoids: bool = False
+    undo_sre_scale: bool = False
+    regions: Literal["shapes", "vot", "pysot"] | None = None
+    """Whose overlap and bookkeeping the reset, multi-start and long-term scores use, if the toolkit has them."""
+
+
+_MISS, _HIT, _DROPPED, _SCORED = Outcome.MISS, Outcome.HIT, Outcome.DROPPED, Outcome.SCORED
+_OTB = Rule(
+    "otb",
+    "the OTB and UAV123 MATLAB kits",
+    iou="inclusive",
+    bad_truth="not positive",
+    on_bad=(_MISS, _HIT, _HIT),
+    on_flagged=_SCORED,
+    repair="all nan",
+    overlap_grid=MATLAB_GRID,
+    undo_sre_scale=True,
+)
+_GOT10K = Rule(
+    "got10k",
+    "the got10k toolkit, one pass",
+    iou="epsilon",
+    bad_truth="nan",
+    on_bad=(_DROPPED,) * 3,
+    on_flagged=_SCORED,
+    normalise="at least 1",
+    normalised_grid=np.arange(51) * 0.01,
+)
+_PLAIN = Rule(
+    "plain",
+    "the textbook: visible frames only, nothing repaired",
+    iou="shapes",
+    bad_truth="not visible",
+    on_bad=(_DROPPED,) * 3,
+    on_flagged=_DROPPED,
+    first_row="kept",
+    normalise="difference",
+    overlap_grid=_STEPS / 20,
+    error_ties_hit=False,
+    regions="shapes",
+)
+RULES = {
+    rule.name: rule
+    for rule in (
+        _OTB,
+        replace(_OTB, name="lasot", title="the LaSOT MATLAB kit", on_flagged=_MISS, repair="any nan"),
+        _GOT10K,
+        replace(
+            _GOT10K,
+            name="got10k-ao",
+            title="the GOT-10k protocol",
+            bad_truth="no box",
+            on_flagged=_DROPPED,
+            first_row="dropped",
+            overlap_grid=np.arange(101) * 0.01,
+            clamp_to_image=True,
+            pool_sequences=True,
+        ),
+        Rule(
+            "trackingnet",
+            "the TrackingNet devkit",
+            iou="inclusive",
+            bad_truth="never",
+            on_bad=(_SCORED,) * 3,
+            on_flagged=_SCORED,
+            normalise="products",
+            pixel_grid=_STEPS * 2.5,
+            normalised_grid=_STEPS * 0.025,
+            overlap_ties_hit=True,
+            whole_pixels=True,
+            trapezoids=True,
+        ),
+        Rule(
+            "pysot",
+            "pysot",
+            iou="plain",
+            bad_truth="pysot",
+            on_bad=(_MISS, _HIT, _HIT),
+            on_flagged=_MISS,
+            first_row="kept",
+            normalise="centres, epsilon",
+            regions="pysot",
+        ),
+        Rule(
+            "pytracking",
+            "pytracking, OSTrack and STARK",
+            iou="inclusive",
+            bad_truth="not positive",
+            on_bad=(_MISS, _MISS, _HIT),
+            on_flagged=_MISS,
+            repair="zero size",
+            overlap_grid=TORCH_GRID,
+        ),
+        replace(_PLAIN, name="vot", title="vot-toolkit", iou="raster", regions="vot"),
+        _PLAIN,
+    )
+}
+_OFFICIAL = {
+    **dict.fromkeys(("otb", "uav123", "nfs", "tc128"), "otb"),
+    **dict.fromkeys(("lasot", "tnl2k"), "lasot"),
+    "got10k": "got10k-ao",
+    "trackingnet": "trackingnet",
+    "vot": "vot",
+}
+VOT_PROTOCOLS = frozenset({Protocol.RESET, Protocol.MULTISTART, Protocol.LONGTERM})
+
+
+def rule_for(name: str | None, benchmark: str, protocols: set[Protocol]) -> Rule:
+    """The named rule, or else the official one for this data."""
+    name = name or ("vot" if protocols & VOT_PROTOCOLS else _OFFICIAL.get(benchmark, "plain"))
+    if name not in RULES:
+        raise InputError(f"there is no rule {name!r}. Choose among {', '.join(RULES)}.")
+    if name == "pytracking" and benchmark == "uav123":
+        return replace(RULES[name], on_bad=(_MISS, _HIT, _HIT))
+    return RULES[name]

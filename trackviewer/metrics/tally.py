@@ -1,0 +1,61 @@
+"""Sums that scores are made of, and the scores themselves."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from trackviewer.model.track import Floats
+
+
+@dataclass(slots=True)
+class Ratio:
+    total: Floats | float
+    count: float
+
+
+Tally = dict[str, Ratio]
+
+
+def pooled(tallies: Iterable[Tally]) -> Tally:
+    """As if all the frames belonged to one run."""
+    result: Tally = {}
+    for tally in tallies:
+        for key, ratio in tally.items():
+            known = result.get(key)
+            result[key] = ratio if known is None else Ratio(known.total + ratio.total, known.count + ratio.count)
+    return result
+
+
+def averaged(tallies: Iterable[Tally]) -> Tally:
+    """With the same weight for each tally that has a value."""
+    return pooled({key: Ratio(r.total / r.count, 1) for key, r in tally.items() if r.count} for tally in tallies)
+
+
+class Curve(NamedTuple):
+    x: Floats
+    y: Floats
+
+
+@dataclass
+class Scores:
+    """Named numbers and curves. A number that is undefined is None, and `undefined` says why."""
+
+    values: dict[str, float | None] = field(default_factory=dict)
+    curves: dict[str, Curve] = field(default_factory=dict)
+    undefined: dict[str, str] = field(default_factory=dict)
+    threshold: float | None = None
+    """Long-term: the confidence at which the scores stand. It can be infinite."""
+
+    def __getitem__(self, key: str) -> float | None:
+        return self.values[key]
+
+    def set(self, key: str, value: "float | np.floating | None", reason: str = "there is no frame to score") -> None:
+        known = value is not None and bool(np.isfinite(value))
+        self.values[key] = float(value) if known and value is not None else None
+        if not known:
+            self.undefined[key] = reason
+
+    def set_ratio(self, key: str, ratio: Ratio | None, reason: str) -> None:
+        self.set(key, float(ratio.total) / ratio.count if ratio and ratio.count else None, reason)

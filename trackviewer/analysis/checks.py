@@ -7,13 +7,14 @@ import numpy as np
 from trackviewer.media.footage import open_footage
 from trackviewer.media.listing import frame_names, image_names
 from trackviewer.metrics.boxes import centers, iou, length
-from trackviewer.model.errors import Finding, InputError, Progress, Repair, no_progress
+from trackviewer.model.errors import Finding, InputError, Progress, Repair, listing, no_progress
 from trackviewer.model.run import Protocol, Run
 from trackviewer.model.study import Study, Trial
 from trackviewer.model.track import Boxes, Ints, State, Track, is_box
 
 _FARTHEST_SHIFT = 10
 _SAMPLE = 300
+_NO_FILE = "there is no result file for this sequence."
 
 
 def check(study: Study, progress: Progress = no_progress) -> list[Finding]:
@@ -26,7 +27,7 @@ def check_trial(study: Study, trial: Trial) -> list[Finding]:
     findings = list(trial.findings)
     for tracker, covered in study.coverage.items():
         if sequence.name not in covered:
-            findings.append(Finding("missing", "there is no result file for this sequence.", sequence.name, tracker))
+            findings.append(Finding("missing", _NO_FILE, sequence.name, tracker))
     try:
         findings += _check_footage(trial)
     except InputError as error:
@@ -35,7 +36,7 @@ def check_trial(study: Study, trial: Trial) -> list[Finding]:
         return findings
     findings += _check_truth(sequence.name, sequence.truth)
     for tracker, result in trial.results.items():
-        if result.protocol is not Protocol.MULTISTART:
+        if result.protocol is not Protocol.MULTISTART and study.benchmark != "mot":  # These number their own rows.
             findings += _check_offset(result.runs[0], sequence.truth, sequence.name, tracker)
     return findings
 
@@ -127,3 +128,15 @@ def _check_offset(run: Run, truth: Track, sequence: str, tracker: str) -> Iterat
             f"and the tracker does not merely lag, give {' '.join(repair.arguments)}."
         )
         yield Finding("offset", message, sequence, tracker, repair)
+
+
+def condensed(findings: list[Finding]) -> list[Finding]:
+    """With one finding for all the sequences that a tracker lacks."""
+    lacking: dict[str | None, list[str]] = {}
+    for finding in findings:
+        if finding.message == _NO_FILE:
+            lacking.setdefault(finding.tracker, []).append(finding.sequence or "")
+    merged = [
+        Finding("missing", f"no result for {listing(names)}.", tracker=tracker) for tracker, names in lacking.items()
+    ]
+    return [finding for finding in findings if finding.message != _NO_FILE] + merged

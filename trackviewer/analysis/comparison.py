@@ -1,5 +1,6 @@
 """One sequence with one run of each tracker, measured frame by frame. The window and the exports draw from this."""
 
+from bisect import bisect_right
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -27,8 +28,11 @@ class Lane:
     track: Track
     truth: Track
     iou: Floats
-    error_px: Floats
     episodes: list[Episode]
+
+    @property
+    def error_px(self) -> Floats:
+        return self.series("error_px")
 
     @cached_property
     def mean_iou(self) -> Floats:
@@ -40,7 +44,7 @@ class Lane:
 
     @cached_property
     def _series(self) -> dict[str, Floats]:
-        return {**self.track.values, "iou": self.iou, "error_px": self.error_px}
+        return {**self.track.values, "iou": self.iou}
 
     def series(self, key: str) -> Floats:
         """A measure or one of the tracker's own values; all NaN where it has no such value."""
@@ -50,8 +54,18 @@ class Lane:
             )
         return self._series[key]
 
+    @cached_property
+    def inits(self) -> list[int]:
+        return np.flatnonzero(self.track.where(State.INITIALISED)).tolist()
+
+    def episode_before(self, frame: int) -> Episode | None:
+        """The last one that began at or before this frame."""
+        count = bisect_right(self.episodes, frame, key=lambda episode: episode.first)
+        return self.episodes[count - 1] if count else None
+
     def episode_at(self, frame: int) -> Episode | None:
-        return next((episode for episode in self.episodes if episode.first <= frame <= episode.last), None)
+        episode = self.episode_before(frame)
+        return episode if episode and frame <= episode.last else None
 
     def status(self, frame: int) -> str:
         """One word for the readout and the badge: what the tracker is doing at this frame."""
@@ -62,7 +76,7 @@ class Lane:
             return "skipped"
         if episode := self.episode_at(frame):
             return "failed" if frame == episode.onset else "no output" if state is State.NO_OUTPUT else "lost"
-        if any(episode.recovery == frame for episode in self.episodes):
+        if (episode := self.episode_before(frame)) and episode.recovery == frame:
             return "recovered"
         return state.label
 
@@ -102,7 +116,7 @@ def make_lane(name: str, slot: int, result: Result, run: Run, truth: Track, fail
     track = run.over(len(truth))
     iou = measure("iou", track, truth)
     episodes = find_episodes(run, result.protocol, track, iou, failure)
-    return Lane(name, slot, result, run, track, truth, iou, measure("error_px", track, truth), episodes)
+    return Lane(name, slot, result, run, track, truth, iou, episodes)
 
 
 def compare(

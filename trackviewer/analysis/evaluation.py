@@ -10,7 +10,7 @@ from trackviewer.analysis.scoring import SequenceScore, Settings, common_protoco
 from trackviewer.metrics.eao import EaoRange, eao_range
 from trackviewer.metrics.rules import RULES, Rule, rule_for
 from trackviewer.metrics.tally import Scores, averaged
-from trackviewer.model.errors import Finding, InputError, Progress, no_progress
+from trackviewer.model.errors import Finding, InputError, Progress, listing, no_progress
 from trackviewer.model.run import Protocol
 from trackviewer.model.study import Study, Trial
 
@@ -121,14 +121,14 @@ class Evaluation:
         lines = [str(finding) for finding in self.findings]
         for name, covered in self.study.coverage.items():
             if missing := [sequence for sequence in self.study.sequences if sequence not in covered]:
-                listing = ", ".join(missing[:5]) + (f" and {len(missing) - 5} more" if len(missing) > 5 else "")
                 lines.append(
-                    f"{name} has no result for {len(missing)} of {len(self.study.sequences)} sequences: {listing}."
+                    f"{name} has no result for {len(missing)} of {len(self.study.sequences)} sequences: {listing(missing)}."
                 )
         for name, (count, p20) in self.plain_beside.items():
             figure = "undefined" if p20 is None else f"{p20:.3f}"
             lines.append(
-                f"{name}: the rule {self.rules} counts {count} frames with an absent target as precision hits. Under plain, P@20 is {figure}."
+                f"{name}: the rule {self.rules} counts {count} frames with an absent target as precision hits. "
+                f"Under plain, P@20 is {figure}."
             )
         return lines
 
@@ -181,8 +181,7 @@ def trials_with_results(study: Study, progress: Progress = no_progress) -> list[
     """Raises where there is nothing to work on: no tracker, or no file that could be used."""
     if not study.trackers:
         raise InputError(f"there are no results to go with {study.name}. Name a result file or a tracker's folder.")
-    names = [name for name in study.sequences if any(name in covered for covered in study.coverage.values())]
-    trials = []
+    names, trials = study.covered, []
     for done, name in enumerate(names):
         progress(done, len(names))
         trials.append(study.trial(name))

@@ -60,7 +60,7 @@ def why_unscorable(sequence: Sequence) -> str:
 
 def size_for(rule: Rule, sequence: Sequence, protocol: Protocol) -> Size | None:
     counts_pixels = rule.regions == "pysot" and protocol in (Protocol.RESET, Protocol.LONGTERM)
-    if not (counts_pixels or rule.clamp_to_image or rule.iou == "raster"):
+    if not (counts_pixels or rule.needs_image_size):
         return None
     if size := image_size(sequence):
         return size
@@ -84,12 +84,14 @@ def region_overlap(track: Track, sequence: Sequence, rule: Rule, size: Size | No
     return pysot_overlap(track, truth, size)
 
 
-def judge_run(run: Run, sequence: Sequence, rule: Rule) -> tuple[one_pass.Judged, Floats]:
-    """The run as the rule sees it, and its true IoU."""
+def judge_run(run: Run, sequence: Sequence, rule: Rule, true_iou: Floats | None = None) -> one_pass.Judged:
+    """The run as the rule sees it. `true_iou` saves measuring it again."""
     assert sequence.truth is not None
-    track, size = run.over(len(sequence.truth)), size_for(rule, sequence, Protocol.OPE)
-    iou = measure("iou", track, sequence.truth)
-    return one_pass.judge(run, sequence, rule, size, region_overlap(track, sequence, rule, size, iou)), iou
+    track, size, overlaps = run.over(len(sequence.truth)), size_for(rule, sequence, Protocol.OPE), None
+    if rule.iou in ("shapes", "raster"):
+        true_iou = measure("iou", track, sequence.truth) if true_iou is None else true_iou[: len(track)]
+        overlaps = region_overlap(track, sequence, rule, size, true_iou)
+    return one_pass.judge(run, sequence, rule, size, overlaps)
 
 
 def score_sequence(sequence: Sequence, result: Result, settings: Settings, frames: slice = WHOLE) -> SequenceScore:

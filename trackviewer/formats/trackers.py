@@ -8,7 +8,7 @@ from pathlib import Path
 from trackviewer.formats.dataset import Dataset
 from trackviewer.formats.folder import Folder, absolute
 from trackviewer.formats.results.search import EXPERIMENTS, ResultFile, find_files, tracker_names
-from trackviewer.model.errors import InputError
+from trackviewer.model.errors import InputError, listing
 from trackviewer.model.sources import TRUTH, Source, Sources
 
 Outputs = dict[str, list[ResultFile] | object]
@@ -79,8 +79,9 @@ def _files(source: Path, dataset: Dataset) -> list[ResultFile]:
 
 def _only_sequence(dataset: Dataset, source: Path | None) -> str:
     if len(dataset.chosen) > 1:
-        choices = ", ".join(dataset.chosen[:4]) + (", ..." if len(dataset.chosen) > 4 else "")
-        raise InputError(f"which sequence is this result for? Give --sequence with one of {choices}.", source)
+        raise InputError(
+            f"which sequence is this result for? Give --sequence with one of {listing(dataset.chosen)}.", source
+        )
     return dataset.chosen[0]
 
 

@@ -156,6 +156,11 @@ def auc_weights(rule: Rule) -> Floats:
     return weights / weights.sum()
 
 
+def best_credit(rule: Rule) -> float:
+    """What a perfect box is worth: less than 1 wherever IoU must exceed the last threshold, 1."""
+    return float(auc_weights(rule)[: None if rule.overlap_ties_hit else -1].sum())
+
+
 def auc_credit(judged: Judged, rule: Rule) -> Floats:
     """What each frame is worth, from 0 to 1. A run's AUC is the mean of this over its counted frames."""
     passed = rule.overlap_grid.searchsorted(judged.overlap, "right" if rule.overlap_ties_hit else "left")

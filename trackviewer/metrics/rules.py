@@ -53,6 +53,10 @@ class Rule:
     regions: Literal["shapes", "vot", "pysot"] | None = None
     """Whose overlap and bookkeeping the reset, multi-start and long-term scores use, if the toolkit has them."""
 
+    @property
+    def needs_image_size(self) -> bool:
+        return self.clamp_to_image or self.iou == "raster"
+
 
 _MISS, _HIT, _DROPPED, _SCORED = Outcome.MISS, Outcome.HIT, Outcome.DROPPED, Outcome.SCORED
 _OTB = Rule(

@@ -1,6 +1,6 @@
 """Errors and findings that are shown to the user as they stand."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -75,3 +75,19 @@ class Finding:
     def __str__(self) -> str:
         subject = " on ".join(name for name in (self.tracker, self.sequence) if name)
         return f"{subject}: {self.message}" if subject else self.message
+
+    def to_dict(self) -> dict[str, object]:
+        repair = " ".join(self.repair.arguments) if self.repair else None
+        return {
+            "kind": self.kind,
+            "tracker": self.tracker,
+            "sequence": self.sequence,
+            "message": self.message,
+            "repair": repair,
+        }
+
+
+def listing(names: Iterable[str], most: int = 5) -> str:
+    """For a message: the first few names, and how many more there are."""
+    names = list(names)
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -1,8 +1,12 @@
 """What a tracker did on one sequence."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
 
 from trackviewer.model.track import State, Track
 
@@ -17,6 +21,15 @@ class Protocol(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
+class Response:
+    """Where a tracker looked in one frame, and what it saw there."""
+
+    search: tuple[float, float, float, float] | None
+    heat: NDArray[np.uint8] | None
+    """Shape (rows, columns). It covers the search region, or else the whole picture."""
+
+
+@dataclass(frozen=True, eq=False)
 class Run:
     """One pass of a tracker. Row k of `track` belongs to frame k; frames outside the pass are skipped."""
 
@@ -28,6 +41,7 @@ class Run:
     init_scale: float | None = None
     """SRE: the factor by which the first box was scaled (1 for a shift)."""
     path: Path | None = None
+    responses: Mapping[int, Response] = field(default_factory=dict)
 
     def over(self, length: int) -> Track:
         """The track cut or padded to a sequence of that length. A missing tail is no output."""
@@ -44,3 +58,5 @@ class Result:
 
     protocol: Protocol
     runs: tuple[Run, ...]
+    expected_runs: int = 0
+    """How many there should be, where that is known."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from trackviewer.model.errors import Finding, InputError, Progress, no_progress
+from trackviewer.model.errors import Finding, InputError, Progress, listing, no_progress
 from trackviewer.model.run import Result
 from trackviewer.model.sequence import Sequence
 from trackviewer.model.sources import Sources
@@ -42,6 +42,18 @@ class Study:
     @property
     def trackers(self) -> tuple[str, ...]:
         return tuple(self.coverage)
+
+    @property
+    def covered(self) -> list[str]:
+        """The sequences that some tracker has a file for."""
+        return [name for name in self.sequences if any(name in own for own in self.coverage.values())]
+
+    def only_sequence(self, name: str | None = None) -> str:
+        """The named sequence, or else the only one that can be meant."""
+        candidates = [name] if name else self.covered or self.sequences
+        if len(candidates) > 1:
+            raise InputError(f"{self.name} has several sequences. Choose one with --sequence: {listing(candidates)}.")
+        return candidates[0]
 
     def trial(self, sequence: str | None = None) -> Trial:
         name = sequence or self.first

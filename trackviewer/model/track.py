@@ -87,6 +87,14 @@ def stretches(flags: Bools) -> tuple[Ints, Ints]:
     return edges[0::2], edges[1::2]
 
 
+def joined_stretches(flags: Bools, longest_gap: int) -> tuple[Ints, Ints]:
+    """As `stretches`, with those joined that lie at most `longest_gap` apart."""
+    starts, stops = stretches(flags)
+    apart = np.ones(len(starts) + 1, bool)
+    apart[1:-1] = starts[1:] - stops[:-1] > longest_gap
+    return starts[apart[:-1]], stops[apart[1:]]
+
+
 def is_box(boxes: Boxes) -> Bools:
     """Rows that hold a real box: no NaN, and a positive size."""
     x, y, w, h = boxes.T

@@ -26,7 +26,7 @@ from trackviewer.formats.folder import Folder
 from trackviewer.formats.rows import Rows
 from trackviewer.formats.text import read_text
 from trackviewer.media.listing import is_image, is_video, natural_order
-from trackviewer.model.errors import InputError
+from trackviewer.model.errors import InputError, listing
 from trackviewer.model.limits import MAX_FOLDER_DEPTH
 from trackviewer.model.sequence import Sequence
 
@@ -113,11 +113,10 @@ def _in_folder(path: Path) -> list[Entry]:
     entries = entries or [custom.boxes_entry(path / name) for name in root.documents if _holds_boxes(path / name)]
     if not entries:
         seen = sorted(f"{name}/" for name in root.folders) + sorted(root.files)
-        listing = ", ".join(seen[:8]) + (f" and {len(seen) - 8} more" if len(seen) > 8 else "")
         raise InputError(
             f"no sequence here or up to {MAX_FOLDER_DEPTH} folders down. Looked for videos, image folders, and the "
             "ground truth of OTB, LaSOT, GOT-10k, TrackingNet, UAV123, NfS, TC128, TNL2K, VOT, MOTChallenge and "
-            f"pysot; saw {listing or 'an empty folder'}. Give a dataset's root, a sequence's folder or a video.",
+            f"pysot; saw {listing(seen, 8) or 'an empty folder'}. Give a dataset's root, a sequence's folder or a video.",
             path,
         )
     if any(

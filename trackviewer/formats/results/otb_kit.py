@@ -10,12 +10,13 @@ import numpy as np
 
 from trackviewer.formats.boxes import rows_of_array
 from trackviewer.formats.placement import to_run
+from trackviewer.formats.rows import Rows
 from trackviewer.formats.text import read_bytes
 from trackviewer.model.errors import InputError
 from trackviewer.model.run import Protocol, Result
 from trackviewer.model.sequence import Sequence
 from trackviewer.model.sources import Reading
-from trackviewer.model.track import Boxes
+from trackviewer.model.track import Boxes, State
 
 Record = dict[str, Any]
 
@@ -52,27 +53,41 @@ def result_of(records: list[Record], reading: Reading, sequence: Sequence, path:
         if "annoBegin" in records[0] and first >= 0:
             first = origin - int(records[0]["annoBegin"]) or first
         starts = [first + int(record.get("startFrame") or origin) - origin for record in records]
-        speeds = [float(np.mean(record.get("fps") or 0)) for record in records]
+        tables = [_with_values(rows, record) for rows, record in zip(tables, records, strict=True)]
+        expected = int(records[0].get("runCount", 0))
     except (TypeError, ValueError, IndexError, OverflowError) as error:
         raise InputError(f"its runs are malformed ({error}). Write the file again.", path) from error
     shifts = [shift if isinstance(shift := record.get("shiftType"), str) else "" for record in records]
-    protocol = Protocol.SRE if all(shifts) else Protocol.TRE if len(set(starts)) > 1 else Protocol.OPE
+    is_tre = len(set(starts)) > 1 or str(records[0].get("evalType")) == "TRE"
+    protocol = Protocol.SRE if all(shifts) else Protocol.TRE if is_tre else Protocol.OPE
     runs = []
-    for number, (rows, start, shift, fps) in enumerate(zip(tables, starts, shifts, speeds, strict=True), 1):
-        if fps > 0:
-            rows = replace(rows, track=replace(rows.track, values={"time": np.full(len(rows.track), 1 / fps)}))
+    for number, (rows, start, shift) in enumerate(zip(tables, starts, shifts, strict=True), 1):
         shifted = (
             reading
             if reading.first_frame is None
             else replace(reading, first_frame=reading.first_frame + start - first)
         )
         run = to_run(rows, shifted, sequence, path, start)
+        if (
+            expected and sequence.truth and len(run.track) < len(sequence.truth)
+        ):  # Our own runs end where they were asked to.
+            run = replace(run, track=run.track.resized(len(sequence.truth), State.SKIPPED))
         if protocol is Protocol.SRE:
             tenths = re.fullmatch(r"scale_([1-9]\d*(?:\.\d+)?)", shift)
             runs.append(replace(run, label=shift, init_scale=float(tenths[1]) / 10 if tenths else 1.0))
         else:
             runs.append(replace(run, label=f"from {run.start + 1}" if protocol is Protocol.TRE else f"run {number}"))
-    return Result(protocol, tuple(runs))
+    return Result(protocol, tuple(runs), expected)
+
+
+def _with_values(rows: Rows, record: Record) -> Rows:
+    """The kits keep only a mean speed. `trackviewer run` adds its per-frame values under a key of its own."""
+    count, fps = len(rows.track), float(np.mean(record.get("fps") or 0))
+    values = {"time": np.full(count, 1 / fps)} if fps > 0 else {}
+    values |= {
+        str(name): np.array(column, float).reshape(count) for name, column in dict(record.get("values", {})).items()
+    }
+    return replace(rows, track=replace(rows.track, values=values))
 
 
 def _boxes(record: Record, path: Path) -> Boxes:

@@ -23,6 +23,10 @@ def read_result(
 ) -> Result:
     first = files[0]
     if len(first.sequences) > 1 and sequence.truth:
+        if reading != Reading():
+            raise InputError(
+                "MOTChallenge rows state their own frames and format. Leave out the reading options.", first.path
+            )
         return mot.read_result(first.path, sequence.truth)
     content = read_json(first.path) if first.path.suffix == ".json" else None
     if first.path.suffix == ".mat" or otb_kit.is_records(content):
@@ -42,7 +46,8 @@ def read_result(
             rows = read_rows(file.path, reading.box_format, expected, vot=bool(file.experiment))
         declared &= rows.declared
         runs.append(_run(_with_values(rows, file), file, number, reading, sequence))
-    return _fitting(Result(_protocol(first, runs, stack), tuple(runs)), tracker, reading, sequence, declared)
+    anchors = 0 if first.anchor is None or sequence.anchors is None else int(np.count_nonzero(sequence.anchors))
+    return _fitting(Result(_protocol(first, runs, stack), tuple(runs), anchors), tracker, reading, sequence, declared)
 
 
 def result_of_array(boxes: object, tracker: str, reading: Reading, sequence: Sequence) -> Result:
@@ -100,8 +105,11 @@ def _protocol(file: ResultFile, runs: list[Run], stack: str | None) -> Protocol:
 
 
 def length_finding(result: Result, tracker: str, sequence: Sequence) -> Finding | None:
-    """A note on the first run that has more or fewer rows than the ground truth asks for."""
+    """A note on missing runs, or on the first run that has more or fewer rows than the ground truth asks for."""
     truth = sequence.truth
+    if len(result.runs) < result.expected_runs:
+        message = f"only {len(result.runs)} of its {result.expected_runs} runs are there. Run the tracker again."
+        return Finding("missing", message, sequence.name, tracker)
     if truth is None or len(truth) == 1:
         return None
     for run in result.runs:

@@ -67,7 +67,7 @@ def _walk(folder: Folder, names: Names, depth: int, seen: set[Path]) -> Iterator
         own = [folder.path / name for name in candidates if not _NOT_A_RESULT.match(name)]
         found = [ResultFile(path, tuple(sequences), (*folder.path.parent.parts, "", path.stem)) for path in own]
     yield from _with_values(folder, found)
-    for name in natural_order(list(folder.folders - {"times"})) if depth else ():
+    for name in natural_order(list(folder.folders - {"times", "logs"})) if depth else ():
         yield from _walk(folder / name, names, depth - 1, seen)
 
 

@@ -1,0 +1,179 @@
+"""Every failure of a benchmark in one list, with what it costs and a hint at its cause."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from trackviewer.analysis.causes import hints
+from trackviewer.analysis.comparison import Comparison, Lane, compare
+from trackviewer.analysis.episodes import Episode, FailureRule, in_episodes
+from trackviewer.analysis.evaluation import default_rule, trials_with_results
+from trackviewer.analysis.scoring import judge_run, why_unscorable
+from trackviewer.analysis.suspects import suspect_moments
+from trackviewer.media.footage import image_size
+from trackviewer.metrics.one_pass import auc_credit, best_credit
+from trackviewer.metrics.rules import RULES, Rule
+from trackviewer.model.errors import Progress, no_progress
+from trackviewer.model.study import Study
+from trackviewer.model.track import State
+
+RECORD_KEYS = ("tracker", "sequence", "run", "first", "last")
+_TOGETHER = 5
+"""Trackers that are lost within this many frames of an onset fail at the same place."""
+
+
+@dataclass(slots=True)
+class Failure:
+    """Frames count from 0."""
+
+    tracker: str
+    sequence: str
+    run: str
+    episode: Episode
+    cause: str
+    """A hint, not a verdict."""
+    evidence: str
+    cost: float | None = None
+    """The AUC that perfect boxes on these frames would win back. None for a suspect moment."""
+    confidently_wrong: bool = False
+    all_fail: bool = False
+
+    @property
+    def first(self) -> int:
+        return self.episode.first
+
+    @property
+    def last(self) -> int:
+        return self.episode.last
+
+    @property
+    def flags(self) -> list[str]:
+        return ["confidently wrong"] * self.confidently_wrong + ["every tracker fails"] * self.all_fail
+
+    @property
+    def outcome(self) -> str:
+        return "" if self.cost is None and not self.episode.recorded else self.episode.outcome
+
+    @property
+    def description(self) -> str:
+        cost = "" if self.cost is None else f"Costs {100 * self.cost:.2f} AUC points; {self.episode.outcome}. "
+        return f"{cost}Hint: {'; '.join([f'{self.cause} ({self.evidence})', *self.flags])}."
+
+    def to_dict(self) -> dict[str, Any]:
+        """As the commands print it, with frames counted from 1."""
+        episode = self.episode
+        return {
+            "tracker": self.tracker,
+            "sequence": self.sequence,
+            "run": self.run,
+            "first": episode.first + 1,
+            "last": episode.last + 1,
+            "length": episode.length,
+            "reinit": None if episode.reinit is None else episode.reinit + 1,
+            "recovered": episode.recovery is not None,
+            "cause": self.cause,
+            "evidence": self.evidence,
+            "cost": self.cost,
+            "confidently_wrong": self.confidently_wrong,
+            "all_fail": self.all_fail,
+            "suspect": self.cost is None,
+        }
+
+
+@dataclass(frozen=True)
+class SequenceFailures:
+    """With costs as shares of this sequence's own AUC."""
+
+    failures: list[Failure]
+    frames: dict[str, int]
+    """How many frames the rule counts for each tracker."""
+
+
+def sequence_failures(comparison: Comparison, rule: Rule) -> SequenceFailures:
+    sequence, found, counts = comparison.sequence, [], {}
+    if why_unscorable(sequence):
+        for lane in comparison.lanes:
+            moments = [(e, "unknown", "recorded in the result") for e in lane.episodes if e.recorded]
+            moments += suspect_moments(comparison, lane)
+            found += [Failure(lane.name, sequence.name, lane.run.label, *moment) for moment in moments]
+        return SequenceFailures(sorted(found, key=lambda failure: failure.first), {})
+
+    if rule.needs_image_size and not image_size(sequence):
+        rule = RULES["plain"]
+    lost = [in_episodes(lane.episodes, len(comparison)) for lane in comparison.lanes]
+    lost_by = [np.append(0, flags.cumsum()) for flags in lost]
+    for lane, own_lost in zip(comparison.lanes, lost, strict=True):
+        if not lane.episodes and not rule.pool_sequences:
+            counts[lane.name] = 1
+            continue
+        judged = judge_run(lane.run, sequence, rule, lane.iou)
+        counts[lane.name] = max(int(judged.counted.sum()), 1)
+        skipped = (lane.track.where(State.SKIPPED) & lane.truth.where(State.VISIBLE))[: len(judged.counted)]
+        shortfall = np.where(judged.trusted | skipped, best_credit(rule) - auc_credit(judged, rule), 0)
+        running = np.append(0, shortfall.cumsum()) / counts[lane.name]
+        firsts, lasts, onsets = np.array([(e.first, e.last, e.onset) for e in lane.episodes], int).reshape(-1, 3).T
+        costs = running.take(lasts + 1, mode="clip") - running.take(firsts, mode="clip")
+        near = (onsets - _TOGETHER).clip(0), (onsets + _TOGETHER + 1).clip(max=len(comparison))
+        together = np.all([count[near[1]] > count[near[0]] for count in lost_by], axis=0) & (len(lost) > 1)
+        rows = zip(
+            lane.episodes,
+            hints(lane, sequence),
+            costs.tolist(),
+            _confident(lane, own_lost),
+            together.tolist(),
+            strict=True,
+        )
+        found += [Failure(lane.name, sequence.name, lane.run.label, e, *hint, *rest) for e, hint, *rest in rows]
+    return SequenceFailures(sorted(found, key=lambda failure: failure.first), counts)
+
+
+def _confident(lane: Lane, lost: np.ndarray) -> list[bool]:
+    """Whether the tracker was as sure during each episode as on three quarters of the frames that it got right."""
+    confidence = lane.track.values.get("confidence")
+    right = np.empty(0) if confidence is None else confidence[~lost & (lane.iou > 0) & ~np.isnan(confidence)]
+    if confidence is None or not len(right) or np.nanmin(confidence) == np.nanmax(confidence):
+        return [False] * len(lane.episodes)
+    known, sure = ~np.isnan(confidence + lane.iou), confidence >= np.quantile(right, 0.25)
+    spans = (slice(episode.first, episode.last + 1) for episode in lane.episodes)
+    return [bool(2 * (sure & known)[span].sum() > known[span].sum()) for span in spans]
+
+
+def merge(parts: Iterable[SequenceFailures], rule: Rule) -> list[Failure]:
+    """One list, costliest first, with the parts' costs turned into shares of the AUC over all of them."""
+    parts = list(parts)
+    totals: Counter[str] = Counter()
+    for part in parts:
+        totals.update(part.frames if rule.pool_sequences else part.frames.keys())
+    for part in parts:
+        for failure in part.failures:
+            if failure.cost is not None:
+                failure.cost *= (part.frames[failure.tracker] if rule.pool_sequences else 1) / totals[failure.tracker]
+    return sorted((failure for part in parts for failure in part.failures), key=lambda failure: -(failure.cost or 0))
+
+
+def failures(
+    study: Study,
+    rules: str | None = None,
+    *,
+    failure: FailureRule | None = None,
+    run: int = 1,
+    progress: Progress = no_progress,
+) -> list[Failure]:
+    """The episodes of each tracker's `run`, costliest first. Sequences without ground truth give suspect moments."""
+    trials = trials_with_results(study, progress)
+    rule = default_rule(study, trials, rules)
+    sound = (trial for trial in trials if not any(finding.fatal and not finding.tracker for finding in trial.findings))
+    return merge((sequence_failures(compare(study, t.sequence.name, 0, failure, run), rule) for t in sound), rule)
+
+
+def lost_auc(found: Iterable[Failure]) -> dict[str, dict[str, float]]:
+    """By tracker, then by cause, costliest first."""
+    totals: dict[str, dict[str, float]] = {}
+    for failure in found:
+        if failure.cost is not None:
+            own = totals.setdefault(failure.tracker, {})
+            own[failure.cause] = own.get(failure.cause, 0) + failure.cost
+    return {tracker: dict(sorted(own.items(), key=lambda item: -item[1])) for tracker, own in totals.items()}

@@ -1,0 +1,41 @@
+"""Choosing frames for a qualitative figure."""
+
+import numpy as np
+
+from trackviewer.analysis.comparison import Comparison, compare
+from trackviewer.model.errors import InputError
+from trackviewer.model.study import Study
+from trackviewer.model.track import Floats
+
+
+def suggest_frames(
+    study: Study, tracker: str | None = None, fails: bool = False, rows: int = 3, columns: int = 4
+) -> dict[str, list[int]]:
+    """Where `tracker` holds and the others fail, or with `fails` the reverse; with no tracker, where they differ most."""
+    if tracker is not None and tracker not in study.trackers:
+        raise InputError(f"there is no tracker {tracker!r} among {', '.join(study.trackers)}.")
+    candidates = []
+    for trial in study.trials():
+        if (trial.results or not study.trackers) and (tracker is None or tracker in trial.results):
+            interest = _interest(compare(study, trial.sequence.name), tracker, fails)
+            # One frame from each stretch of the sequence, so that a row reads as a story and not as one moment.
+            parts = [part for part in np.array_split(np.arange(len(interest)), columns) if len(part)]
+            inner = [part[len(part) // 6 : len(part) - len(part) // 6] for part in parts]
+            frames = [int(part[interest[part].argmax()]) for part in inner]
+            candidates.append(
+                (trial.sequence.footage is not None, interest[frames].mean(), trial.sequence.name, frames)
+            )
+    candidates.sort(key=lambda candidate: candidate[:2], reverse=True)
+    return {name: frames for _, _, name, frames in candidates[:rows]}
+
+
+def _interest(comparison: Comparison, tracker: str | None, fails: bool) -> Floats:
+    if not comparison.lanes:
+        return np.zeros(len(comparison))
+    ious = np.nan_to_num([lane.iou for lane in comparison.lanes])
+    own = np.array([lane.name == tracker for lane in comparison.lanes])
+    if tracker is None:
+        interest = np.ptp(ious, axis=0)
+    else:
+        interest = (ious[own][0] - (ious[~own].mean(axis=0) if len(own) > 1 else 0)) * (-1 if fails else 1)
+    return np.where(np.isnan([lane.iou for lane in comparison.lanes]).all(axis=0), -1, interest)

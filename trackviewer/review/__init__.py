@@ -1,0 +1,1 @@
+"""The user's notes: the only data that trackviewer stores."""

@@ -1,0 +1,80 @@
+"""A sequence opened for an export: its measured runs with its pictures."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+from trackviewer.analysis.comparison import Comparison, compare
+from trackviewer.analysis.episodes import FailureRule
+from trackviewer.media.footage import open_footage
+from trackviewer.media.frames import Frames, Unreadable
+from trackviewer.model.errors import InputError, Progress, no_progress
+from trackviewer.model.study import Study
+from trackviewer.model.track import Size
+from trackviewer.render import qt
+from trackviewer.render.camera import blank_size
+from trackviewer.render.primitives import Backdrop
+
+
+@dataclass(frozen=True)
+class Subject:
+    comparison: Comparison
+    frames: Frames | None
+
+    @cached_property
+    def size(self) -> Size:
+        blank = blank_size(self.comparison)
+        first = self.frames.pictures(range(min(len(self.frames), 10))) if self.frames else ()
+        return next((Backdrop.of(p, blank).size for p in first if not isinstance(p, Unreadable)), blank)
+
+    @property
+    def fps(self) -> float:
+        return self.comparison.sequence.fps or (self.frames.fps if self.frames else Frames.fps)
+
+    def name(self, frame: int) -> str:
+        return self.frames.name(frame) if self.frames and frame < len(self.frames) else ""
+
+    def backdrops(self, frames: range) -> Iterator[Backdrop]:
+        size, available = self.size, len(self.frames or ())
+        if self.frames:
+            for picture in self.frames.pictures(range(frames.start, min(frames.stop, available), frames.step)):
+                yield Backdrop.of(picture, size)
+        for frame in frames:
+            if frame >= available:
+                yield Backdrop(size, message="The footage ends before this frame." if self.frames else "")
+
+    def checked(self, frames: range | None) -> range:
+        length = len(self.comparison)
+        if frames is not None and not (len(frames) and frames.step > 0 and frames[0] >= 0 and frames[-1] < length):
+            name = self.comparison.sequence.name
+            raise InputError(
+                f"frames {frames.start + 1}-{frames.stop} do not lie within the {length} frames of {name}."
+            )
+        return frames or range(length)
+
+
+@contextmanager
+def open_subject(
+    study: Study,
+    sequence: str,
+    trackers: Collection[str] | None = None,
+    run: str | int | None = None,
+    failure: FailureRule | None = None,
+    progress: Progress = no_progress,
+) -> Iterator[Subject]:
+    qt.ensure_application()
+    trial = study.trial(sequence)
+    if unknown := set(trackers or ()) - set(study.trackers):
+        raise InputError(f"there is no tracker {min(unknown)!r} among {', '.join(study.trackers)}.")
+    for finding in trial.findings:
+        if finding.fatal and (trackers is None or finding.tracker is None or finding.tracker in trackers):
+            raise InputError(finding.message)
+    footage = trial.sequence.footage
+    frames = footage and open_footage(footage, lambda done, total: progress(0, total))
+    try:
+        comparison = compare(study, sequence, len(frames or ()), failure, run)
+        yield Subject(comparison if trackers is None else comparison.only(trackers), frames)
+    finally:
+        if frames:
+            frames.close()

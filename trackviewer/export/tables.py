@@ -1,0 +1,106 @@
+"""Tables as CSV, Markdown and LaTeX. Whatever a name or a note holds, it stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+Cell = str | int | float | None
+_LATEX = {
+    **{letter: "\\" + letter for letter in "&%$#_{}"},
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " ",
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    decimals: int = 3
+    best: int = 0
+    """1 where the highest value is best, -1 where the lowest is, 0 where neither is."""
+    signed: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: list[Column]
+    rows: list[list[Cell]]
+    footnotes: list[str] = field(default_factory=list)
+
+    def is_numeric(self, column: int) -> bool:
+        return not any(isinstance(row[column], str) and row[column] for row in self.rows)
+
+    def texts(self) -> list[list[tuple[str, bool]]]:
+        """Each cell as it is shown, and whether it is the best of its column."""
+        best = [
+            max((column.best * row[at] for row in self.rows if isinstance(row[at], int | float)), default=None)  # type: ignore[operator]
+            for at, column in enumerate(self.columns)
+        ]
+        return [
+            [
+                (
+                    _shown(cell, column),
+                    bool(column.best)
+                    and len(self.rows) > 1
+                    and isinstance(cell, int | float)
+                    and column.best * cell == top,
+                )
+                for cell, column, top in zip(row, self.columns, best, strict=True)
+            ]
+            for row in self.rows
+        ]
+
+
+def _shown(cell: Cell, column: Column) -> str:
+    if isinstance(cell, float):
+        return f"{cell:{'+' * column.signed}.{column.decimals}f}"
+    return "undefined" if cell is None else str(cell)
+
+
+def _inert(value: Any) -> Any:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    return "'" + value if isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n")) else value
+
+
+def to_csv(records: Iterable[Mapping[str, Any]], columns: Iterable[str] = (), delimiter: str = ",") -> str:
+    """`columns` come first, and stand even where there is no record."""
+    records = list(records)
+    keys = list(dict.fromkeys([*columns, *(key for record in records for key in record)]))
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
+    writer.writerow(map(_inert, keys))
+    writer.writerows([_inert(record.get(key)) for key in keys] for record in records)
+    return text.getvalue()
+
+
+def _markdown_text(text: str) -> str:
+    escaped = re.sub(r"([\\`*_\[\]|~$#])", r"\\\1", text)
+    return "<br>".join(escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").splitlines())
+
+
+def to_markdown(table: Table) -> str:
+    rows = [[_markdown_text(column.title) for column in table.columns]]
+    rows.append(["---:" if table.is_numeric(at) else ":---" for at in range(len(table.columns))])
+    rows += [[f"**{text}**" if best else _markdown_text(text) for text, best in row] for row in table.texts()]
+    body = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    return f"{_markdown_text(table.title)}\n\n{body}" + "".join(
+        f"\n{_markdown_text(note)}\n" for note in table.footnotes
+    )
+
+
+def to_latex(table: Table) -> str:
+    """Needs no package."""
+
+    def escaped(text: str) -> str:
+        return "".join(_LATEX.get(letter, letter) for letter in text)
+
+    rows = [[rf"\textbf{{{text}}}" if best else escaped(text) for text, best in row] for row in table.texts()]
+    lines = [f"% {' '.join(line.splitlines())}" for line in (table.title, *table.footnotes)]
+    lines.append(rf"\begin{{tabular}}{{{''.join('lr'[table.is_numeric(at)] for at in range(len(table.columns)))}}}")
+    lines += [r"\hline", " & ".join(escaped(column.title) for column in table.columns) + r" \\", r"\hline"]
+    lines += [" & ".join(row) + r" \\" for row in rows]
+    return "\n".join([*lines, r"\hline", r"\end{tabular}", ""])

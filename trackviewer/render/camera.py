@@ -1,0 +1,92 @@
+"""Which part of a picture is shown."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from trackviewer.analysis.comparison import Comparison
+from trackviewer.model.track import Boxes, Floats, Size, State, is_box
+
+Point = tuple[float, float]
+_SMOOTHING = np.array([1, 2, 3, 4, 5, 4, 3, 2, 1]) / 25
+_paths: "WeakKeyDictionary[Comparison, Boxes | None]" = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class View:
+    zoom: float = 1.0
+    """1 fits the whole picture."""
+    center: Point | None = None
+    """In pixels of the picture; None for its middle."""
+    follow: bool = False
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Takes pixels of the picture to units of the output."""
+
+    scale: float
+    left: float
+    top: float
+
+    def project(self, points: Floats) -> Floats:
+        return points * self.scale + (self.left, self.top)
+
+    def unproject(self, x: float, y: float) -> Point:
+        return (x - self.left) / self.scale, (y - self.top) / self.scale
+
+
+def aim(view: View, picture: Size, output: Point, target: Floats | None) -> Camera:
+    """`target` is the box to follow, if there is one."""
+    scale = view.zoom * min(output[0] / picture[0], output[1] / picture[1])
+    center = np.array(view.center or np.divide(picture, 2))
+    if view.follow and target is not None:
+        reach = np.minimum(np.divide(output, 2 * scale), np.divide(picture, 2))
+        center = (target[:2] + target[2:] / 2).clip(reach, picture - reach)
+    return Camera(scale, output[0] / 2 - center[0] * scale, output[1] / 2 - center[1] * scale)
+
+
+def target_path(comparison: Comparison) -> Boxes | None:
+    """The target's box in every frame, smoothed, with gaps bridged. Without ground truth, the first tracker's."""
+    if comparison not in _paths:
+        _paths[comparison] = _smoothed_path(comparison)
+    return _paths[comparison]
+
+
+def _smoothed_path(comparison: Comparison) -> Boxes | None:
+    if comparison.has_truth or not comparison.lanes:
+        boxes, known = comparison.truth.boxes, comparison.truth.where(State.VISIBLE)
+    else:
+        boxes, known = comparison.lanes[0].track.boxes, is_box(comparison.lanes[0].track.boxes)
+    if not known.any():
+        return None
+    frames = np.arange(-4, len(boxes) + 4)
+    columns = [np.interp(frames, np.flatnonzero(known), column[known]) for column in boxes.T]
+    smooth = np.stack([np.convolve(column, _SMOOTHING, "valid") for column in columns], axis=1)
+    # A jump must not take the target out of view while the smoothing catches up.
+    exact = np.stack(columns, axis=1)[4:-4]
+    smooth[:, :2] = smooth[:, :2].clip(exact[:, :2] - exact[:, 2:] / 2, exact[:, :2] + exact[:, 2:] / 2)
+    smooth[:, :2] -= comparison.sequence.origin
+    return smooth
+
+
+def following(comparison: Comparison, frames: range, picture: Size) -> View:
+    """A view that follows the target, which fills about a quarter of it during these frames."""
+    path = target_path(comparison)
+    if path is None:
+        return View()
+    share = np.quantile((path[frames.start : frames.stop, 2:] / picture).max(axis=1), 0.8)
+    return View(float(np.clip(0.25 / share, 1.5, 16).round(2)), follow=True)
+
+
+def blank_size(comparison: Comparison) -> Size:
+    """The canvas for annotations without pixels: the stated size, or else one that holds the boxes."""
+    if comparison.sequence.image_size:
+        return comparison.sequence.image_size
+    tracks = (
+        [comparison.truth] if comparison.has_truth else [comparison.truth, *(lane.track for lane in comparison.lanes)]
+    )
+    boxes = np.vstack([track.boxes[is_box(track.boxes)] for track in tracks])
+    width, height = ((boxes[:, :2] + boxes[:, 2:]).max(axis=0, initial=0) * 1.1).clip(120, 2**14)
+    return round(max(width, height * 4 / 3)), round(max(height, width * 9 / 16))

@@ -1,0 +1,197 @@
+"""The one routine that draws a frame with its overlay: on the screen, in clips, in stills and in figures."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter
+
+from trackviewer.model.run import Response
+from trackviewer.model.track import Floats, Mask
+from trackviewer.render.annotations import draw_badges, draw_caption, draw_labels, draw_note
+from trackviewer.render.camera import Camera, View, aim
+from trackviewer.render.labels import Rect, shared_area
+from trackviewer.render.primitives import CENTER, Backdrop, pen, polygon, ramp, tinted
+from trackviewer.render.qt import font
+from trackviewer.render.scene import Scene, Shape
+
+_BLANK = "#2a2e35"
+_HALO = tinted("#000000", 0.45)
+_HEAT = ramp([(60, 10, 110, 0), (150, 30, 110, 70), (240, 100, 30, 150), (255, 245, 130, 210)])
+
+
+def paint_frame(
+    painter: QPainter, area: QRectF, backdrop: Backdrop, scene: Scene, view: View, unit: float = 1.0
+) -> None:
+    """`unit` scales lines and text: 1 suits a window."""
+    painter.save()
+    painter.translate(area.topLeft())
+    frame = QRectF(QPointF(), area.size())
+    painter.setClipRect(
+        frame, Qt.ClipOperation.IntersectClip if painter.hasClipping() else Qt.ClipOperation.ReplaceClip
+    )
+    camera = aim(view, backdrop.size, (frame.width(), frame.height()), scene.target)
+    picture = _draw_picture(painter, frame, backdrop, camera, sharp=view.zoom > 1.01)
+    for ink, response in scene.responses:
+        _draw_response(painter, response, ink, backdrop, camera, unit)
+    anchors = _draw_shapes(painter, frame, scene, camera, unit)
+
+    # Text keeps to the picture's corners, where it belongs to the picture, unless that leaves it too little room.
+    corners = picture if picture.width() > 0.5 * frame.width() and picture.height() > 0.4 * frame.height() else frame
+    target = anchors.get(None)
+    taken = [draw_caption(painter, corners, scene.caption, unit)]
+    taken += draw_badges(painter, corners, scene.badges, taken[0], target, unit)
+    if scene.note:
+        taken.append(draw_note(painter, corners, scene.note, unit))
+    if scene.overlay.magnifier and scene.target is not None:
+        taken.append(_draw_magnifier(painter, frame, backdrop, scene, camera, target, unit))
+    if scene.overlay.labels:
+        named = [(shape, anchors[shape.name]) for shape in scene.shapes]
+        draw_labels(painter, frame, named, target, taken, unit)
+    if backdrop.message:
+        painter.setFont(font(13 * unit, tabular=False))
+        painter.setPen(QColor("#c9ced6"))
+        painter.drawText(frame.adjusted(24, 0, -24, 0), int(CENTER) | int(Qt.TextFlag.TextWordWrap), backdrop.message)
+    painter.restore()
+
+
+def _draw_picture(painter: QPainter, frame: QRectF, backdrop: Backdrop, camera: Camera, sharp: bool) -> QRectF:
+    """Returns the part of `frame` that the picture covers."""
+    width, height = backdrop.size
+    covered = QRectF(camera.left, camera.top, width * camera.scale, height * camera.scale) & frame
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    if backdrop.image is None:
+        painter.fillRect(covered, QColor(_BLANK))
+    elif not covered.isEmpty():
+        corners = (QPointF(*camera.unproject(p.x(), p.y())) for p in (covered.topLeft(), covered.bottomRight()))
+        source = QRectF(*corners).toAlignedRect() & backdrop.image.rect()
+        left, top = camera.project(np.array([source.left(), source.top()]))
+        place = QRectF(left, top, source.width() * camera.scale, source.height() * camera.scale)
+        magnified = camera.scale * painter.device().devicePixelRatioF() >= 3
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not (sharp and magnified))
+        if painter.paintEngine().type() == QPaintEngine.Type.Raster:
+            painter.drawImage(place, backdrop.image, QRectF(source))
+        else:  # PDF and SVG would embed the whole picture.
+            painter.drawImage(place, backdrop.image.copy(source))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    return covered
+
+
+def _draw_response(
+    painter: QPainter, response: Response, ink: str, backdrop: Backdrop, camera: Camera, unit: float
+) -> None:
+    x, y, width, height = response.search or (0, 0, *backdrop.size)
+    area = QRectF(*camera.project(np.array([x, y])), width * camera.scale, height * camera.scale)
+    if response.heat is not None:
+        pixels, (rows, columns) = _HEAT[response.heat], response.heat.shape
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(area, QImage(pixels.data, columns, rows, 4 * columns, QImage.Format.Format_ARGB32))
+    if response.search:
+        painter.setPen(pen(ink, unit, (1.5, 2.5)))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(area)
+
+
+def _draw_shapes(painter: QPainter, frame: QRectF, scene: Scene, camera: Camera, unit: float) -> dict[str | None, Rect]:
+    """Returns where each shape is, or its arrow; the ground truth's is under None."""
+    truth = scene.truth
+    # Stroking, and above all dashing, an outline that is millions of pixels long would stall.
+    reach = 20 * max(frame.width(), frame.height())
+    outlines = {id(s): camera.project(s.outline).clip(-reach, reach) for s in (*scene.shapes, truth) if s}
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for shape in scene.fan:
+        painter.setPen(pen(tinted(shape.colour, 0.6), unit))
+        painter.drawPolygon(polygon(camera.project(shape.outline).clip(-reach, reach)))
+    for shape in filter(None, (*scene.shapes, truth)):
+        if len(shape.trail) > 1:
+            painter.setPen(pen(tinted(shape.colour, 0.75), 1.4 * unit))
+            painter.drawPolyline(polygon(camera.project(shape.trail).clip(-reach, reach)))
+    if truth and scene.overlay.shading:
+        painter.setPen(Qt.PenStyle.NoPen)
+        for shape in scene.shapes:
+            painter.setBrush(tinted(shape.colour, 0.4 / len(scene.shapes) ** 0.7))
+            painter.drawPolygon(polygon(outlines[id(shape)]).intersected(polygon(outlines[id(truth)])))
+    if truth and scene.overlay.error_lines:
+        end = QPointF(*camera.project(truth.center).clip(-reach, reach))
+        for shape in scene.shapes:
+            start = QPointF(*camera.project(shape.center).clip(-reach, reach))
+            painter.setPen(pen(tinted(shape.colour, 0.9), 1.2 * unit))
+            painter.setBrush(QColor(shape.colour))
+            painter.drawLine(start, end)
+            painter.drawEllipse(start, 1.2 * unit, 1.2 * unit)
+
+    anchors: dict[str | None, Rect] = {}
+    for shape in filter(None, (*scene.shapes, truth)):
+        outline = outlines[id(shape)]
+        (left, top), (right, bottom) = outline.min(axis=0).tolist(), outline.max(axis=0).tolist()
+        if right < 0 or bottom < 0 or left > frame.width() or top > frame.height():
+            anchor = _draw_arrow(painter, frame, outline.mean(axis=0), shape.colour, unit)
+        else:
+            anchor = (max(left, 0), max(top, 0), min(right, frame.width()), min(bottom, frame.height()))
+            _draw_outline(painter, shape, outline, camera, unit, halo=shape.is_truth or len(scene.shapes) <= 3)
+        anchors[None if shape.is_truth else shape.name] = anchor
+    return anchors
+
+
+def _draw_outline(painter: QPainter, shape: Shape, outline: Floats, camera: Camera, unit: float, halo: bool) -> None:
+    width = (1.6 if shape.is_truth else 2) * unit
+    if shape.mask:
+        mask = shape.mask
+        left, top = camera.project(np.array([mask.x, mask.y]))
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+        painter.drawImage(
+            QRectF(left, top, mask.width * camera.scale, mask.height * camera.scale), _tint(mask, shape.colour)
+        )
+        width, halo = width / 2, False
+    points = polygon(outline)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    if halo:
+        painter.setPen(pen(_HALO, width + 1.4 * unit))
+        painter.drawPolygon(points)
+    painter.setPen(pen(shape.colour, width, (3.5, 2.5) if shape.is_truth else ()))
+    painter.drawPolygon(points)
+
+
+def _tint(mask: Mask, ink: str) -> QImage:
+    pixels = mask.bitmap() * np.uint32(tinted(ink, 0.45).rgba())
+    return QImage(pixels.data, mask.width, mask.height, 4 * mask.width, QImage.Format.Format_ARGB32).copy()
+
+
+def _draw_arrow(painter: QPainter, frame: QRectF, toward: Floats, ink: str, unit: float) -> Rect:
+    """At the edge, pointing to a box that lies outside."""
+    half = np.array([frame.width(), frame.height()]) / 2
+    offset = toward - half
+    along = offset / np.hypot(*offset)
+    tip = half + offset / (np.abs(offset) / np.maximum(half - 4 * unit, 1)).max()
+    across = np.array([-along[1], along[0]]) * 7 * unit
+    corners = np.array([tip, tip - along * 16 * unit + across, tip - along * 16 * unit - across])
+    painter.setPen(pen(_HALO, unit))
+    painter.setBrush(QColor(ink))
+    painter.drawPolygon(polygon(corners))
+    (left, top), (right, bottom) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
+    return left, top, right, bottom
+
+
+def _draw_magnifier(
+    painter: QPainter, frame: QRectF, backdrop: Backdrop, scene: Scene, camera: Camera, target: Rect | None, unit: float
+) -> Rect:
+    assert scene.target is not None
+    side, margin = 0.36 * min(frame.width(), frame.height()), 8 * unit
+    top = frame.height() - side - margin
+    places = [(left, top, left + side, top + side) for left in (frame.width() - side - margin, margin)]
+    place = min(places, key=lambda rect: shared_area(rect, target) if target else 0)
+    scale = max(side / (2.6 * max(scene.target[2:].max(), 4)), 1.5 * camera.scale)
+    center = scene.target[:2] + scene.target[2:] / 2
+    close = Camera(scale, side / 2 - center[0] * scale, side / 2 - center[1] * scale)
+    inset = QRectF(0, 0, side, side)
+    painter.save()
+    painter.translate(place[0], place[1])
+    painter.setClipRect(inset, Qt.ClipOperation.IntersectClip)
+    painter.fillRect(inset, QColor("#101215"))
+    _draw_picture(painter, inset, backdrop, close, sharp=True)
+    _draw_shapes(painter, inset, replace(scene, overlay=replace(scene.overlay, error_lines=False)), close, 0.8 * unit)
+    painter.setPen(pen("#e8eaed", 2 * unit))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRect(inset)
+    painter.restore()
+    return place

@@ -1,0 +1,148 @@
+"""What to draw on one frame. Everything in a scene comes from a single frame index."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from trackviewer.analysis.comparison import Comparison, Lane
+from trackviewer.model.run import Response
+from trackviewer.model.track import Floats, Mask, State, Track, is_box
+from trackviewer.render.camera import target_path
+from trackviewer.render.palette import TRUTH_COLOUR, colour
+from trackviewer.review.note import Note
+
+_TRAIL_FRAMES = 40
+_BADGE_FRAMES = 12
+"""An event lasts one frame, too short to read during playback, so its badge stays on with its frame number."""
+
+
+@dataclass(frozen=True)
+class Overlay:
+    boxes: bool = True
+    """Off hides everything but the frame number."""
+    labels: bool = True
+    error_lines: bool = True
+    trails: bool = False
+    shading: bool = False
+    magnifier: bool = False
+    badges: bool = True
+    fan: bool = False
+    """Every run of each tracker, not only the chosen one."""
+    responses: bool = True
+
+
+@dataclass(frozen=True)
+class Shape:
+    """In pixels of the picture, counted from 0."""
+
+    name: str
+    colour: str
+    outline: Floats
+    """Shape (K, 2). For a mask, its bounding box."""
+    mask: Mask | None
+    trail: Floats
+    is_truth: bool = False
+
+    @property
+    def center(self) -> Floats:
+        return (self.outline.min(axis=0) + self.outline.max(axis=0)) / 2
+
+
+@dataclass(frozen=True)
+class Badge:
+    text: str
+    colour: str
+    mark: str
+    """failed, re-init, recovered, lost, or nothing."""
+    strong: bool = False
+    """The event is on this very frame."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    caption: str
+    truth: Shape | None
+    shapes: list[Shape]
+    badges: list[Badge]
+    target: Floats | None
+    """The smoothed box that a following view and the magnifier aim at."""
+    overlay: Overlay
+    note: str = ""
+    fan: tuple[Shape, ...] = ()
+    responses: tuple[tuple[str, Response], ...] = ()
+    """Each with its tracker's colour."""
+
+
+def frame_caption(frame: int, name: str = "") -> str:
+    return f"#{frame + 1:04d}  {name}".rstrip()
+
+
+def build_scene(
+    comparison: Comparison, frame: int, overlay: Overlay, caption: str, notes: Iterable[Note] = ()
+) -> Scene:
+    path, origin = target_path(comparison), comparison.sequence.origin
+    target = None if path is None else path[frame]
+    if not overlay.boxes:
+        return Scene(caption, None, [], [], target, overlay)
+    truth = None
+    if comparison.truth.state[frame] == State.VISIBLE:
+        truth = _shape("truth", TRUTH_COLOUR, comparison.truth, frame, origin, overlay, True)
+    shapes = (_shape(lane.name, colour(lane.slot), lane.track, frame, origin, overlay) for lane in comparison.lanes)
+    badges = [badge for lane in comparison.lanes if (badge := _badge(lane, frame))]
+    if comparison.truth.state[frame] == State.ABSENT:
+        badges.insert(0, Badge("target absent", TRUTH_COLOUR, ""))
+    said = [note.words for note in notes if note.overlaps(comparison.sequence.name, frame, frame)]
+    fan = (
+        _shape(lane.name, colour(lane.slot), run.track, frame, origin, Overlay())
+        for lane in comparison.lanes * overlay.fan
+        for run in lane.result.runs
+        if run is not lane.run and frame < len(run.track)
+    )
+    seen = ((colour(lane.slot), lane.run.responses.get(frame)) for lane in comparison.lanes * overlay.responses)
+    return Scene(
+        caption,
+        truth,
+        list(filter(None, shapes)),
+        badges * overlay.badges,
+        target,
+        overlay,
+        note="  ·  ".join(said),
+        fan=tuple(filter(None, fan)),
+        responses=tuple((ink, response) for ink, response in seen if response),
+    )
+
+
+def _shape(
+    name: str, ink: str, track: Track, frame: int, origin: int, overlay: Overlay, is_truth: bool = False
+) -> Shape | None:
+    row = track[frame : frame + 1]
+    if not is_box(row.boxes)[0]:
+        return None
+    outline = row.outlines()[0]
+    trail = np.empty((0, 2))
+    if overlay.trails:
+        past = track[max(frame - _TRAIL_FRAMES, 0) : frame + 1]
+        boxes = past.boxes[is_box(past.boxes) & ~past.where(State.ABSENT)]
+        trail = boxes[:, :2] + boxes[:, 2:] / 2 - origin
+    mask = None if row.masks is None else row.masks[0]
+    return Shape(name, ink, outline[~np.isnan(outline[:, 0])] - origin, mask, trail, is_truth)
+
+
+def _badge(lane: Lane, frame: int) -> Badge | None:
+    def badge(words: str, mark: str, at: int | None = None) -> Badge:
+        when = "" if at in (None, frame) else f" at {(at or 0) + 1}"
+        return Badge(f"{lane.name}  {words}{when}", colour(lane.slot), mark, strong=at == frame)
+
+    if lane.status(frame) == "re-init":
+        return badge("re-init", "re-init", frame)
+    if episode := lane.episode_at(frame):
+        if episode.recorded or frame == episode.onset:
+            return badge("failed", "failed", episode.onset)
+        return badge(f"lost since {episode.onset + 1}", "lost")
+    if (episode := lane.episode_before(frame)) and 0 < frame - episode.last <= _BADGE_FRAMES:
+        if episode.reinit is not None:
+            return badge("re-init", "re-init", episode.reinit)
+        if episode.recovery is not None:
+            return badge("recovered", "recovered", episode.recovery)
+    return badge("no output", "") if lane.track.state[frame] == State.NO_OUTPUT else None

@@ -1,0 +1,93 @@
+"""The strip under a clip's picture: a legend with live numbers, and the IoU curves with a playhead."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from trackviewer.analysis.comparison import Comparison
+from trackviewer.render.palette import TRUTH_COLOUR, colour
+from trackviewer.render.primitives import RIGHT, TimeAxis, draw_events, draw_series, draw_text, pen, tinted
+from trackviewer.render.qt import font
+
+BACKGROUND = "#14161a"
+_DIM = "#9aa1ab"
+
+
+def number(value: float, decimals: int, unit: str = "") -> str:
+    return "–" if np.isnan(value) else f"{value:.{decimals}f}{unit}"
+
+
+class Strip:
+    def __init__(self, comparison: Comparison, frames: range, width: int, unit: float) -> None:
+        self._comparison, self._unit = comparison, unit
+        self._measured = comparison.has_truth and bool(comparison.lanes)
+        entries = len(comparison.lanes) + comparison.has_truth
+        columns = max(min(int(width / ((225 if self._measured else 130) * unit)), entries), 1)
+        cell = min((width - 16 * unit) / columns, 270 * unit)
+        self._cells = [
+            QRectF(10 * unit + at % columns * cell, (5 + at // columns * 20) * unit, cell - 14 * unit, 20 * unit)
+            for at in range(entries)
+        ]
+        legend = (10 + 20 * math.ceil(entries / columns)) * unit if entries else 0
+        self._plot = QRectF(44 * unit, legend + 6 * unit, width - 56 * unit, 46 * unit)
+        self._axis = TimeAxis(frames.start, frames.stop, self._plot.left(), self._plot.width())
+        self.height = 2 * math.ceil((legend + 72 * unit * self._measured) / 2)
+        self._still = QImage(width, max(self.height, 1), QImage.Format.Format_RGB32)
+        self._still.fill(QColor(BACKGROUND))
+        with QPainter(self._still) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._draw_names(painter)
+            if self._measured:
+                self._draw_curves(painter, frames)
+
+    def _draw_names(self, painter: QPainter) -> None:
+        unit = self._unit
+        painter.setFont(font(12 * unit, bold=True, tabular=False))
+        names = [(lane.name, colour(lane.slot), ()) for lane in self._comparison.lanes]
+        for cell, (name, ink, dashes) in zip(
+            self._cells, [*names, ("ground truth", TRUTH_COLOUR, (2.0, 1.0))], strict=False
+        ):
+            painter.setPen(pen(ink, (2 if dashes else 3) * unit, dashes))
+            painter.drawLine(
+                QPointF(cell.left(), cell.center().y()), QPointF(cell.left() + 16 * unit, cell.center().y())
+            )
+            numbers = 108 * unit if self._measured and not dashes else 0
+            draw_text(painter, cell.adjusted(22 * unit, 0, -numbers, 0), name, ink)
+
+    def _draw_curves(self, painter: QPainter, frames: range) -> None:
+        unit, plot = self._unit, self._plot
+        painter.fillRect(plot, QColor("#1e2127"))
+        painter.setFont(font(10 * unit))
+        for text, y in (("1", plot.top() + 3 * unit), ("IoU", plot.center().y()), ("0", plot.bottom() - 3 * unit)):
+            draw_text(painter, QRectF(0, y - 7 * unit, plot.left() - 6 * unit, 14 * unit), text, _DIM, RIGHT)
+        below = QRectF(plot.left(), plot.bottom() + 4 * unit, plot.width(), 14 * unit)
+        draw_text(painter, below, str(frames.start + 1), _DIM)
+        draw_text(painter, below, str(frames.stop), _DIM, RIGHT)
+        y = plot.bottom() - self._comparison.failure.iou * plot.height()
+        painter.setPen(pen(tinted(_DIM, 0.5), unit, (3, 3)))
+        painter.drawLine(QPointF(plot.left(), y), QPointF(plot.right(), y))
+        painter.setClipRect(plot.adjusted(0, -6 * unit, 0, 6 * unit))
+        for lane in self._comparison.lanes:
+            draw_series(painter, self._axis, lane.iou, plot, 0, 1, colour(lane.slot), 1.6 * unit)
+        for lane in self._comparison.lanes:
+            draw_events(painter, self._axis, lane, plot.top() + 2 * unit, 3.5 * unit)
+
+    def paint(self, painter: QPainter, top: int, frame: int) -> None:
+        unit = self._unit
+        painter.save()
+        painter.translate(0, top)
+        painter.drawImage(0, 0, self._still)
+        if self._measured:
+            painter.setFont(font(12 * unit))
+            for cell, lane in zip(self._cells, self._comparison.lanes, strict=False):
+                numbers = QRectF(cell.right() - 104 * unit, cell.top(), 104 * unit, cell.height())
+                draw_text(painter, numbers, f"IoU {number(lane.iou[frame], 2)}", "#e8eaed")
+                draw_text(painter, numbers, number(lane.error_px[frame], 0, " px"), "#e8eaed", RIGHT)
+            x = self._axis.x(frame + 0.5)
+            painter.fillRect(
+                QRectF(x - unit, self._plot.top() - 3 * unit, 2 * unit, self._plot.height() + 6 * unit),
+                QColor("#ffffff"),
+            )
+        painter.restore()

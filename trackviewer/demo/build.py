@@ -1,0 +1,73 @@
+"""Making the demo once, in the user's cache folder."""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from trackviewer.demo.sequences import FRAMES, STORIES, Story, film
+from trackviewer.formats.placement import to_truth
+from trackviewer.formats.rows import Rows
+from trackviewer.media.frames import Pixels
+from trackviewer.media.opencv import cv2
+from trackviewer.model.errors import os_errors
+from trackviewer.model.run import Protocol
+from trackviewer.model.sequence import Sequence
+from trackviewer.model.sources import Reading
+from trackviewer.model.track import Track
+from trackviewer.runner.drive import Output, drive, track_of
+from trackviewer.runner.layout import Layout
+from trackviewer.runner.starts import Plan, starts
+from trackviewer.runner.trackers import MOSSE, NCC
+
+
+class _InProcess:
+    """A built-in tracker on frames in memory. Starting a child for each run would double the wait."""
+
+    def __init__(self, tracker: Any, images: list[Pixels]) -> None:
+        self._tracker, self._images = tracker, images
+
+    def init(self, frame: int, box: list[float]) -> Output:
+        self._tracker.init(self._images[frame], np.array(box))
+        return Output()
+
+    def update(self, frames: range) -> Iterator[Output]:
+        for frame in frames:
+            started = time.perf_counter()
+            found = self._tracker.update(self._images[frame])
+            yield Output(found["box"], {"confidence": found["confidence"], "time": time.perf_counter() - started})
+
+
+def build_demo(root: Path) -> None:
+    """It appears whole or not at all."""
+    with os_errors(root, "write"):
+        root.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=root.parent) as scratch, ThreadPoolExecutor(2) as pool:
+            workspace = Path(scratch, root.name)
+            list(pool.map(_build_sequence, [workspace] * len(STORIES), STORIES, range(len(STORIES))))
+            (workspace / "sequences" / "list.txt").write_text("".join(f"{story.name}\n" for story in STORIES))
+            if not root.is_dir():  # Another process may have made it meanwhile.
+                workspace.rename(root)
+
+
+def _build_sequence(root: Path, story: Story, seed: int) -> None:
+    folder = root / "sequences" / story.name
+    (folder / "color").mkdir(parents=True)
+    images, boxes, covered = zip(*film(story, seed), strict=True)
+    for number, image in enumerate(images, 1):
+        _, data = cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 92])
+        (folder / "color" / f"{number:08d}.jpg").write_bytes(data.tobytes())
+    rows = np.array([box or (np.nan,) * 4 for box in boxes], float)
+    np.savetxt(folder / "groundtruth.txt", rows, "%g", ",")
+    np.savetxt(folder / "occlusion.tag", covered, "%d")
+
+    sequence = Sequence(story.name)
+    sequence = Sequence(story.name, to_truth(Rows(Track.of_boxes(rows)), Reading(), sequence, None))
+    for tracker, plan in ((NCC(), Plan(Protocol.OPE)), (MOSSE(), Plan(Protocol.RESET))):
+        (start,) = starts(plan, sequence, FRAMES, None)
+        outputs = drive(_InProcess(tracker, list(images)), start, plan, sequence.truth)
+        Layout(root / "results" / type(tracker).__name__, plan, "vot", story.name).save(start, track_of(list(outputs)))

@@ -1,0 +1,1 @@
+"""Running trackers under a protocol, in a child process."""

@@ -1,0 +1,197 @@
+"""The parent's side of a tracker in a child process."""
+
+import base64
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, BinaryIO, Self
+
+import numpy as np
+
+from trackviewer.media.frames import Frames
+from trackviewer.model.errors import Cancelled, InputError
+from trackviewer.model.run import Response
+from trackviewer.runner.drive import Output
+from trackviewer.runner.spec import TrackerSpec
+
+_WORKER = Path(__file__).with_name("worker.py")
+_BATCH = 32
+_STORE_BYTES = 2 * 2**30
+
+
+class TrackerError(InputError):
+    """The tracker raised, crashed or hung. The message holds its own traceback."""
+
+
+class _PixelStore:
+    """Decoded frames in a temporary file, so that all the runs on a sequence share one decode."""
+
+    def __init__(self, frames: Frames | None, keep: bool) -> None:
+        handle, name = tempfile.mkstemp(prefix="trackviewer-")
+        self.path, self._file, self._frames = Path(name), os.fdopen(handle, "wb", buffering=0), frames
+        self._budget = min(_STORE_BYTES, shutil.disk_usage(name).free // 8) if keep else 0
+        self._places: dict[int, tuple[int, int, int]] = {}
+        self._end = 0
+
+    def holds(self, index: int) -> bool:
+        return index in self._places
+
+    def place(self, index: int) -> tuple[int, int, int]:
+        """Offset, height and width. Past the budget, a frame is there only until the next one is placed."""
+        if index in self._places:
+            return self._places[index]
+        assert self._frames is not None
+        image = self._frames[index]
+        place = (self._end, image.shape[0], image.shape[1])
+        self._file.seek(self._end)
+        if self._file.write(image.data) != image.nbytes:
+            raise InputError("there is no room for a frame. Free some space.", self.path.parent)
+        if self._end + image.nbytes <= self._budget:
+            self._places[index], self._end = place, self._end + image.nbytes
+        return place
+
+    def close(self) -> None:
+        self._file.close()
+        self.path.unlink(missing_ok=True)
+
+
+class Child:
+    """`wanted` is polled; once it is false the process is killed and the waiting call raises `Cancelled`."""
+
+    def __init__(
+        self,
+        spec: TrackerSpec,
+        frames: Frames | None,
+        log: BinaryIO,
+        wanted: Callable[[], bool],
+        keep_frames: bool = False,
+        maps: bool = False,
+    ) -> None:
+        self._spec, self._log, self._wanted = spec, log, wanted
+        self._log_start = log.seek(0, os.SEEK_END)
+        self._store = _PixelStore(frames, keep_frames)
+        self._closed = threading.Event()
+        try:
+            self._process = subprocess.Popen(
+                [spec.python, "-u", str(_WORKER)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                cwd=spec.folder,
+                start_new_session=True,
+            )
+        except OSError as error:
+            self._store.close()
+            raise TrackerError(f"cannot start {spec.python}: {error.strerror}.") from error
+        self._watcher = threading.Thread(target=self._watch, name="tracker watcher", daemon=True)
+        self._watcher.start()
+        try:
+            setup = {"target": spec.target, "arguments": spec.arguments, "api": spec.api, "timeout": spec.timeout}
+            self._send({**setup, "maps": maps, "pixels": str(self._store.path)})
+            self.digest: str = self._receive()["digest"]
+        except BaseException:
+            self.close()
+            raise
+        with suppress(PermissionError):  # Both ends hold it open, so that even kill -9 leaves no file. Windows refuses.
+            self._store.path.unlink()
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def renew(self) -> None:
+        """A fresh instance, so that no run depends on the one before."""
+        self._send({"op": "new"})
+        self._receive()
+
+    def init(self, frame: int, box: list[float]) -> Output:
+        self._send({"op": "init", "box": box, "frames": [self._store.place(frame)]})
+        return _output(self._receive())
+
+    def update(self, frames: range) -> Iterator[Output]:
+        done = 0
+        while done < len(frames):
+            places = []
+            for frame in frames[done : done + _BATCH]:
+                places.append(self._store.place(frame))
+                if not self._store.holds(frame):
+                    break
+            self._send({"op": "update", "frames": places})
+            for _ in places:
+                yield _output(self._receive())
+            done += len(places)
+
+    def _send(self, request: dict[str, Any]) -> None:
+        assert self._process.stdin is not None
+        with suppress(OSError):  # If it has died, the missing answer says how.
+            self._process.stdin.write(json.dumps(request).encode() + b"\n")
+            self._process.stdin.flush()
+
+    def _receive(self) -> dict[str, Any]:
+        assert self._process.stdout is not None
+        line = self._process.stdout.readline()
+        while line.endswith(b"\n") and not line.startswith(b"{"):  # An environment can print while Python starts.
+            line = self._process.stdout.readline()
+        if not line.endswith(b"\n"):
+            raise self._death()
+        message: dict[str, Any] = json.loads(line)
+        if "error" in message:
+            raise TrackerError(f"the tracker raised:\n{message['error']}")
+        return message
+
+    def _death(self) -> Exception:
+        status = self._process.wait()
+        if not self._wanted():
+            return Cancelled()
+        self._log.seek(max(self._log.seek(0, os.SEEK_END) - 4000, self._log_start))
+        lines = self._log.read().decode(errors="replace").splitlines()
+        hung = any(line.startswith("Timeout (") for line in lines)
+        own = [
+            line
+            for line in lines
+            if line and not any(part in line for part in (str(_WORKER), "threading.py", "hread 0x"))
+        ]
+        cause = (
+            f"took more than {self._spec.timeout:g} s over one step (--timeout)"
+            if hung
+            else f"died with status {status}"
+        )
+        return TrackerError("\n".join([f"the tracker {cause}.", *own[-20:]]))
+
+    def _watch(self) -> None:
+        while self.alive and self._wanted() and not self._closed.wait(0.1):
+            pass
+        with suppress(ProcessLookupError, PermissionError):
+            if sys.platform == "win32":
+                self._process.kill()
+            else:
+                os.killpg(self._process.pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        self._closed.set()
+        self._watcher.join()
+        with suppress(OSError), self._process:
+            pass
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _output(message: dict[str, Any]) -> Output:
+    heat = None
+    if "heat" in message:
+        heat = np.frombuffer(base64.b64decode(message["heat"][1]), np.uint8).reshape(message["heat"][0], -1)
+    response = Response(message.get("search"), heat) if "search" in message or heat is not None else None
+    return Output(message["box"], {**message["values"], "time": message["seconds"]}, response)

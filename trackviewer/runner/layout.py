@@ -1,0 +1,113 @@
+"""Where a tracker's runs lie on disk: in got10k's layout, the Python OTB kit's, or VOT's."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from trackviewer.analysis.evaluation import finite_list
+from trackviewer.formats.output import file_stem, write_text
+from trackviewer.formats.text import read_json
+from trackviewer.model.run import Protocol
+from trackviewer.model.track import State, Track
+from trackviewer.runner.starts import Plan, Start
+
+_CODES = {State.INITIALISED.value: "1", State.FAILED.value: "2", State.SKIPPED.value: "0", State.NO_OUTPUT.value: "0"}
+_KIT_PROTOCOLS = (Protocol.TRE, Protocol.SRE)
+
+
+def tracker_folder(output: Path, tracker: str, protocol: Protocol) -> Path:
+    return output / (protocol.upper() if protocol in _KIT_PROTOCOLS else "") / file_stem(tracker)
+
+
+def _number(value: float) -> str:
+    return repr(value).removesuffix(".0")  # Every digit, so that the file scores as the run did.
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Of one tracker on one sequence."""
+
+    folder: Path
+    plan: Plan
+    benchmark: str
+    sequence: str
+
+    @property
+    def stem(self) -> str:
+        name = self.sequence
+        if self.benchmark == "otb":  # As the got10k toolkit spells the sequences that have two targets.
+            name = re.sub(r"^(Jogging|Skating2)-", r"\1.", name.replace("Human4-2", "Human4"))
+        return re.sub(r'[\\/:*?"<>|]|^\.', "_", name)
+
+    @property
+    def log(self) -> Path:
+        return self.folder / "logs" / f"{self.stem}.log"
+
+    def path(self, start: Start) -> Path:
+        """The file that is written last for a run, so that its presence means the run is done."""
+        stem, protocol = self.stem, self.plan.protocol
+        if protocol in _KIT_PROTOCOLS:
+            return self.folder / ".runs" / stem / f"{stem}_{start.shift or start.frames.start}_{start.frames.stop}.json"
+        if protocol is Protocol.MULTISTART:
+            return self.folder / "baseline" / stem / f"{stem}_{start.frames.start:08d}.txt"
+        if protocol is Protocol.OPE and self.plan.repeat == 1 and self.benchmark != "got10k":
+            return self.folder / f"{stem}.txt"
+        return (
+            self.folder / ("baseline" if protocol is Protocol.RESET else "") / stem / f"{stem}_{start.repeat:03d}.txt"
+        )
+
+    def save(self, start: Start, track: Track) -> None:
+        path, protocol = self.path(start), self.plan.protocol
+        if protocol in _KIT_PROTOCOLS:
+            _write(path, json.dumps(kit_record(self.folder.name, self.sequence, protocol, start, track)))
+            return
+        if protocol is not Protocol.MULTISTART:
+            track = track.placed(np.array(start.frames), start.frames.stop, State.SKIPPED)
+        for name, column in track.values.items():
+            values = "".join(f"{'' if value != value else _number(value)}\n" for value in column.tolist())
+            if name == "time" and protocol is Protocol.OPE and start.repeat == 1:
+                place = self.folder / "times" if path.parent == self.folder else path.parent
+                _write(place / f"{self.stem}_time.txt", "".join(f"{_number(value)}\n" for value in column.tolist()))
+            else:
+                _write(path.with_name(f"{path.stem}_{file_stem(name)}.value"), values)
+        codes = {} if protocol is Protocol.OPE else _CODES
+        rows = zip(track.state.tolist(), track.boxes.tolist(), strict=True)
+        _write(path, "".join(f"{codes.get(state) or ','.join(map(_number, box))}\n" for state, box in rows))
+
+    def gather(self, starts: list[Start]) -> None:
+        """The OTB kit has one file for all the runs on a sequence. It is made of those that are done."""
+        done = [
+            path for start in starts if self.plan.protocol in _KIT_PROTOCOLS and (path := self.path(start)).exists()
+        ]
+        if done:
+            _write(
+                self.folder / f"{self.stem}.json", json.dumps([read_json(p) | {"runCount": len(starts)} for p in done])
+            )
+
+
+def kit_record(tracker: str, sequence: str, protocol: Protocol, start: Start, track: Track) -> dict[str, Any]:
+    """The kit's fields, then ours: `annoBegin` as in its MATLAB form, `runCount` and `values`."""
+    seconds = float(np.nansum(track.values.get("time", 0)))
+    return {
+        "tracker": tracker,
+        "seqName": sequence,
+        "evalType": protocol.upper(),
+        "startFrame": start.frames.start + 1,
+        "endFrame": start.frames.start + len(track),
+        "shiftType": start.shift,
+        "resType": "rect",
+        "tmplsize": [0, 0],
+        "fps": len(track) / seconds if seconds else 0,
+        "res": np.nan_to_num(track.boxes).tolist(),
+        "annoBegin": 1,
+        "runCount": 1,
+        "values": {name: finite_list(column) for name, column in track.values.items()},
+    }
+
+
+def _write(path: Path, text: str) -> None:
+    write_text(path, text, None, force=True)

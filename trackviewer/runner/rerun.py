@@ -1,0 +1,64 @@
+"""One run from any frame, watched while it grows."""
+
+import json
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from trackviewer.formats.output import write_text
+from trackviewer.media.footage import open_footage
+from trackviewer.model.errors import Cancelled, InputError
+from trackviewer.model.run import Protocol, Run
+from trackviewer.model.sequence import Sequence
+from trackviewer.model.study import Study
+from trackviewer.model.track import State
+from trackviewer.runner.child import Child
+from trackviewer.runner.drive import Output, drive, track_of
+from trackviewer.runner.layout import Layout, kit_record, tracker_folder
+from trackviewer.runner.spec import TrackerSpec
+from trackviewer.runner.starts import Plan, Start
+
+
+@dataclass(eq=False)
+class Rerun:
+    spec: TrackerSpec
+    sequence: Sequence
+    start: Start
+    outputs: list[Output] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return f"{self.spec.name} from {self.start.frames.start + 1}"
+
+    def perform(self, wanted: Callable[[], bool]) -> None:
+        """In a new process, which therefore has the tracker's latest code."""
+        if self.sequence.footage is None:
+            raise InputError(f"{self.sequence.name} has no pictures to track in.")
+        with (
+            open_footage(self.sequence.footage) as frames,
+            tempfile.TemporaryFile(buffering=0) as log,
+            Child(self.spec, frames, log, wanted, maps=True) as child,
+        ):
+            child.renew()
+            for output in drive(child, self.start, Plan(), None):
+                self.outputs.append(output)
+                if not wanted():
+                    raise Cancelled
+
+    def so_far(self, length: int) -> Run:
+        """Safe to call from another thread. Frames that are still to come are skipped."""
+        outputs = self.outputs[:] or [Output(list(self.start.box), code=State.INITIALISED)]
+        frames = self.start.frames[: len(outputs)]
+        responses = {frame: output.response for frame, output in zip(frames, outputs, strict=True) if output.response}
+        return Run(track_of(outputs).placed(np.array(frames), length, State.SKIPPED), frames[0], responses=responses)
+
+    def save(self, output: Path, study: Study) -> Path:
+        """Returns the folder that opens as a result."""
+        folder = tracker_folder(output, self.name, Protocol.OPE)
+        record = kit_record(self.name, self.sequence.name, Protocol.OPE, self.start, track_of(self.outputs))
+        stem = Layout(folder, Plan(), study.benchmark, self.sequence.name).stem
+        write_text(folder / f"{stem}.json", json.dumps([record]), study, force=False)
+        return folder

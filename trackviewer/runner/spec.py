@@ -1,0 +1,61 @@
+"""Which tracker to run, and how to start it."""
+
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from trackviewer.formats.folder import absolute
+from trackviewer.model.errors import InputError
+
+APIS = ("plain", "got10k", "pysot", "pytracking")
+_BUILT_IN = Path(__file__).with_name("trackers.py")
+
+
+@dataclass(frozen=True)
+class TrackerSpec:
+    name: str
+    target: str
+    """`FILE.py:Class` with an absolute path, or `module:Class`."""
+    arguments: tuple[str, ...] = ()
+    api: str = "plain"
+    python: str = sys.executable
+    timeout: float = 120.0
+    """Seconds for one frame."""
+    folder: str = "."
+    """Where it starts. A tracker finds its weights relative to this, on a cluster's workers too."""
+
+
+def built_in_names() -> list[str]:
+    import trackviewer.media.opencv  # noqa: F401 - first, so that the import below leaves Qt alone
+    from trackviewer.runner.trackers import opencv_factories
+
+    return ["NCC", "MOSSE", *(name for name in opencv_factories() if name != "MOSSE")]
+
+
+def tracker_spec(
+    text: str, name: str | None = None, api: str = "plain", python: str | None = None, timeout: float = 120.0
+) -> TrackerSpec:
+    """From a built-in tracker's name, `FILE.py:Class` or `module:Class`."""
+    place, colon, attribute = text.strip().rpartition(":")
+    arguments: tuple[str, ...] = ()
+    if not colon or not attribute.isidentifier():
+        names = ["NCC", "MOSSE"] if attribute.upper() in ("NCC", "MOSSE") else built_in_names()
+        known = next((n for n in names if n.lower() == attribute.lower().removeprefix("opencv-")), None)
+        if known is None:
+            raise InputError(
+                f"there is no tracker {text!r}. Give FILE.py:Class, module:Class, or one of {', '.join(names)}."
+            )
+        place, name, api = str(_BUILT_IN), name or known, "plain"
+        attribute, arguments = (known, ()) if known in ("NCC", "MOSSE") else ("OpenCV", (known,))
+    elif place.endswith(".py"):
+        if not Path(place).expanduser().is_file():
+            raise InputError("there is no such file.", Path(place))
+        place = str(absolute(Path(place).expanduser()))
+    program = shutil.which(str(Path(python).expanduser())) if python else sys.executable
+    if program is None:
+        raise InputError(f"there is no program {python!r}. Give the path of the environment's python.")
+    if api not in APIS or not 0 < timeout < 1e6:
+        raise InputError(f"the api is one of {', '.join(APIS)}, and the time limit a positive number of seconds.")
+    program = str(absolute(Path(program)))
+    return TrackerSpec(name or attribute, f"{place}:{attribute}", arguments, api, program, timeout, str(Path.cwd()))

@@ -1,0 +1,102 @@
+"""The built-in trackers. Like a user's own tracker, this file is loaded in the child and stands alone."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import cv2
+import numpy as np
+
+
+def _patch(grey: Any, center: Any, size: Any) -> Any:
+    return cv2.getRectSubPix(grey, (int(size[0]), int(size[1])), (float(center[0]), float(center[1])))
+
+
+def _grey(image: Any) -> Any:
+    return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+
+
+class NCC:
+    """Matches the first frame's template, unchanged, in a window around the last position."""
+
+    def init(self, image: Any, box: Any) -> None:
+        self.size = np.array(box[2:], float)
+        self.center = box[:2] + self.size / 2
+        self.template = _patch(_grey(image), self.center, np.maximum(self.size, 4))
+
+    def update(self, image: Any) -> dict[str, Any]:
+        reach = int(0.6 * self.size.max()) + 4
+        window = np.array(self.template.shape[::-1]) + 2 * reach
+        response = cv2.matchTemplate(_patch(_grey(image), self.center, window), self.template, cv2.TM_CCOEFF_NORMED)
+        _, peak, _, place = cv2.minMaxLoc(response)
+        search = [*(self.center - reach), 2 * reach, 2 * reach]
+        self.center = (self.center + place - reach).clip(0, image.shape[1::-1])
+        return {
+            "box": [*(self.center - self.size / 2), *self.size],
+            "confidence": peak,
+            "response": response,
+            "search": search,
+        }
+
+
+class MOSSE:
+    """A correlation filter that learns as it goes (Bolme and others, CVPR 2010)."""
+
+    SIDE = 64
+    RATE = 0.1
+
+    def init(self, image: Any, box: Any) -> None:
+        self.size = np.array(box[2:], float)
+        self.center = box[:2] + self.size / 2
+        self.window = np.maximum(2 * self.size, 8).astype(int)
+        offsets = np.arange(self.SIDE) - self.SIDE // 2
+        self.taper = np.outer(np.hanning(self.SIDE), np.hanning(self.SIDE))
+        self.wanted = np.fft.rfft2(np.exp(-(offsets[:, None] ** 2 + offsets**2) / 8))
+        self.numerator = self.denominator = 0.0
+        self._learn(_grey(image), 1.0)
+
+    def _spectrum(self, grey: Any) -> Any:
+        patch = np.log1p(cv2.resize(_patch(grey, self.center, self.window), (self.SIDE, self.SIDE)).astype(float))
+        return np.fft.rfft2((patch - patch.mean()) / (patch.std() + 1e-5) * self.taper)
+
+    def _learn(self, grey: Any, rate: float) -> None:
+        seen = self._spectrum(grey)
+        self.numerator += rate * (self.wanted * seen.conj() - self.numerator)
+        self.denominator += rate * ((seen * seen.conj()).real - self.denominator)
+
+    def update(self, image: Any) -> dict[str, Any]:
+        grey = _grey(image)
+        response = np.fft.irfft2(self._spectrum(grey) * self.numerator / (self.denominator + 10))
+        _, peak, _, place = cv2.minMaxLoc(response)
+        search = [*(self.center - self.window / 2), *self.window]
+        self.center = (self.center + (np.array(place) / self.SIDE - 0.5) * self.window).clip(0, image.shape[1::-1])
+        self._learn(grey, self.RATE)
+        return {
+            "box": [*(self.center - self.size / 2), *self.size],
+            "confidence": peak,
+            "response": response,
+            "search": search,
+        }
+
+
+def opencv_factories() -> dict[str, Any]:
+    """By name: the trackers of the installed wheel. Those that are networks read their files from the current folder."""
+    modules = [module for module in (getattr(cv2, "legacy", None), cv2) if module]
+    found = [(name, module) for module in modules for name in dir(module) if name.startswith("Tracker")]
+    return {name[7:-7]: getattr(module, name) for name, module in found if name.endswith("_create")}
+
+
+class OpenCV:
+    def __init__(self, name: str) -> None:
+        self.create = opencv_factories()[name]
+
+    def init(self, image: Any, box: Any) -> None:
+        height, width = image.shape[:2]
+        left, top = np.round(box[:2]).clip(0, (width - 5, height - 5))
+        size = np.round(box[2:]).clip(4, (width - 1 - left, height - 1 - top))  # They refuse a box that sticks out.
+        self.tracker = self.create()
+        self.tracker.init(cv2.cvtColor(image, cv2.COLOR_RGB2BGR), tuple(map(int, (left, top, *size))))
+
+    def update(self, image: Any) -> Any:
+        found, box = self.tracker.update(cv2.cvtColor(image, cv2.COLOR_RGB2BGR))
+        return box if found else None

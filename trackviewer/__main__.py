@@ -1,0 +1,3 @@
+from trackviewer.cli.main import main
+
+main()

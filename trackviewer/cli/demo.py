@@ -1,0 +1,35 @@
+"""`trackviewer demo`."""
+
+from itertools import count
+from pathlib import Path
+
+import click
+
+from trackviewer.cli.printing import open_study, print_tables, progress_bar
+
+
+@click.command("demo")
+def command() -> None:
+    """Open the window on generated data."""
+    from trackviewer.demo import demo_folder
+    from trackviewer.model.sources import Sources
+    from trackviewer.render.qt import has_display
+
+    sources = Sources(demo_folder(), browse=True)
+    if has_display():
+        from trackviewer.gui.launch import launch
+
+        launch(sources)
+        return
+
+    from trackviewer.analysis.evaluation import evaluate
+    from trackviewer.export.clip import export_clip
+    from trackviewer.export.score_tables import overall_tables
+
+    study = open_study(sources)
+    names = (Path("trackviewer-demo.mp4" if number == 1 else f"trackviewer-demo-{number}.mp4") for number in count(1))
+    clip = next(path for path in names if not path.exists())
+    click.echo(f"There is no display, so here are the scores, and an annotated clip: {clip.absolute()}", err=True)
+    with progress_bar("Writing the clip") as progress:
+        export_clip(study, clip, study.first, progress=progress)
+    print_tables(overall_tables(evaluate(study)))

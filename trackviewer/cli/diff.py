@@ -1,0 +1,60 @@
+"""`trackviewer diff`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from trackviewer.cli.options import rules_option, takes_form, takes_sources
+from trackviewer.cli.printing import findings_of, finish, open_study, print_json, print_tables, progress_bar
+from trackviewer.model.errors import InputError
+
+if TYPE_CHECKING:
+    from trackviewer.model.sources import Sources
+
+
+@click.command("diff")
+@takes_sources("baseline", "candidate")
+@rules_option
+@click.option("--top", type=click.IntRange(1), default=15, show_default=True, help="Losses, and gains, in the table.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="For the bootstrap interval.")
+@takes_form("json", "csv")
+def command(sources: "Sources", rules: str | None, top: int, seed: int, form: str | None) -> None:
+    """Find the frames behind a difference in AUC."""
+    from trackviewer.analysis.difference import diff
+    from trackviewer.export.tables import Cell, Column, Table, to_csv
+
+    study = open_study(sources)
+    if len(study.trackers) != 2:
+        raise InputError(f"BASELINE and CANDIDATE are one tracker each, but they hold: {', '.join(study.trackers)}.")
+    with progress_bar("Comparing") as progress:
+        found = diff(study, rules=rules, seed=seed, progress=progress)
+    findings = findings_of(study)
+    if form == "json":
+        print_json(found.to_dict() | {"warnings": list(map(str, findings))})
+    elif form == "csv":
+        records = [span.to_dict() for span in found.spans] + [{"delta": found.remainder, "kind": "remainder"}]
+        click.echo(to_csv(records, ("sequence", "first", "last", "delta")), nl=False)
+    else:
+        click.echo("\n".join(found.summary()) + "\n")
+        columns = [
+            Column("Sequence"),
+            Column("First"),
+            Column("Last"),
+            Column("AUC points", 2, signed=True),
+            Column("What"),
+        ]
+        tables = []
+        for title, spans in (
+            ("Losses", [s for s in found.spans if s.delta < 0]),
+            ("Gains", [s for s in found.spans if s.delta >= 0]),
+        ):
+            rows: list[list[Cell]] = [[s.sequence, s.first + 1, s.last + 1, 100 * s.delta, s.kind] for s in spans[:top]]
+            rest = [f"And {len(spans) - top} more, together {100 * sum(s.delta for s in spans[top:]):+.2f}."] * (
+                len(spans) > top
+            )
+            tables.append(
+                Table(f"{title}: {len(spans)} spans, {100 * sum(s.delta for s in spans):+.2f}", columns, rows, rest)
+            )
+        print_tables(tables)
+        click.echo(f"\nRemainder, in no span: {100 * found.remainder:+.2f}")
+    finish(findings)

@@ -1,0 +1,100 @@
+"""`trackviewer eval`."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from trackviewer.cli.options import RULE_NAMES, eao_option, takes_failure_rule, takes_form, takes_sources
+from trackviewer.cli.printing import findings_of, finish, open_study, print_json, print_tables, progress_bar
+
+if TYPE_CHECKING:
+    from trackviewer.export.tables import Table
+    from trackviewer.model.sources import Sources
+    from trackviewer.model.study import Study
+
+
+@click.command("eval")
+@takes_sources("results")
+@click.option("--rules", metavar="NAME", help=f"{RULE_NAMES}; or all, side by side. By default, the benchmark's own.")
+@click.option("--per-sequence", is_flag=True, help="Add a row for each sequence.")
+@click.option("--per-attribute", is_flag=True, help="Add a row for each attribute.")
+@click.option("--per-frame", is_flag=True, help="Every measure on every frame, whatever the rule.")
+@click.option("--iou-threshold", type=click.FloatRange(0, 1), default=0.5, help="Add the success rate at this IoU.")
+@click.option("--pixel-threshold", type=click.FloatRange(0, 1e9), default=20.0, help="Add the precision at this error.")
+@eao_option
+@takes_failure_rule
+@takes_form("json", "csv", "markdown", "latex")
+def command(
+    sources: "Sources",
+    rules: str | None,
+    per_sequence: bool,
+    per_attribute: bool,
+    per_frame: bool,
+    form: str | None,
+    **options: Any,
+) -> None:
+    """Score trackers as the official toolkits do."""
+    from trackviewer.analysis.evaluation import evaluate
+    from trackviewer.export.score_tables import breakdown_tables, overall_tables, score_records
+    from trackviewer.export.tables import to_csv
+
+    study = open_study(sources)
+    if rules == "all":
+        _side_by_side(study, form, options)
+        return
+    with progress_bar("Scoring") as progress:
+        evaluation = evaluate(study, rules, progress=progress, **options)
+    if per_frame:
+        _per_frame(study, form, evaluation.to_dict() if form == "json" else {})
+    elif form == "json":
+        print_json(evaluation.to_dict())
+    elif form == "csv":
+        click.echo(to_csv(score_records(evaluation, per_sequence, per_attribute)), nl=False)
+    else:
+        wanted = [by for by, on in (("sequence", per_sequence), ("attribute", per_attribute)) if on]
+        _print([*overall_tables(evaluation), *(t for by in wanted for t in breakdown_tables(evaluation, by))], form)
+    finish(evaluation.findings, evaluation.warnings)
+
+
+def _print(tables: Iterable["Table"], form: str | None) -> None:
+    from trackviewer.export.tables import to_latex, to_markdown
+
+    if form:
+        click.echo("\n".join(map(to_latex if form == "latex" else to_markdown, tables)), nl=False)
+    else:
+        print_tables(tables)
+
+
+def _per_frame(study: "Study", form: str | None, scores: dict[str, Any]) -> None:
+    from trackviewer.export.frame_tables import frame_columns, frame_rows
+
+    if form != "json":
+        for text in frame_rows(study, "," if form == "csv" else "\t", None if form == "csv" else 4):
+            click.echo(text, nl=False)
+        return
+    for tracker, sequence, run, columns in frame_columns(study):
+        runs = scores["trackers"][tracker].setdefault("per_frame", {})
+        if sequence in runs:
+            runs[sequence].setdefault("other_runs", {})[run] = columns
+        else:
+            runs[sequence] = columns
+    print_json(scores)
+
+
+def _side_by_side(study: "Study", form: str | None, options: dict[str, Any]) -> None:
+    from trackviewer.analysis.rule_comparison import compare_rules
+    from trackviewer.export.score_tables import rule_tables, score_records
+    from trackviewer.export.tables import to_csv
+
+    with progress_bar("Scoring") as progress:
+        comparison = compare_rules(study, progress=progress, **options)
+    if form == "json":
+        print_json(comparison.to_dict())
+    elif form == "csv":
+        click.echo(
+            to_csv(r for own in comparison.evaluations.values() for r in score_records(own, False, False)), nl=False
+        )
+    else:
+        _print(rule_tables(comparison), form)
+    finish(findings_of(study))

@@ -1,0 +1,100 @@
+"""`trackviewer failures`."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from trackviewer.cli.options import rules_option, takes_failure_rule, takes_form, takes_sources
+from trackviewer.cli.printing import findings_of, finish, open_study, print_json, print_tables, progress_bar
+
+if TYPE_CHECKING:
+    from trackviewer.analysis.episodes import FailureRule
+    from trackviewer.analysis.inbox import Failure
+    from trackviewer.export.tables import Table
+    from trackviewer.model.sources import Sources
+
+_TABLE_ROWS = 60
+
+
+@click.command("failures")
+@takes_sources("results")
+@rules_option
+@takes_failure_rule
+@click.option("--run", type=click.IntRange(1), default=1, help="Which of a tracker's runs; by default its first.")
+@click.option("--tracker", metavar="NAME", help="Only this tracker's.")
+@click.option("--attribute", metavar="NAME", help="Only in sequences with this attribute.")
+@click.option("--cause", metavar="HINT", help="Only with this hint, such as occlusion.")
+@click.option("--review", type=click.Choice(["reviewed", "unreviewed"]), help="Only with, or without, a verdict.")
+@click.option("--sort", type=click.Choice(["cost", "time"]), help="By default by time for one sequence, else by cost.")
+@click.option("--top", type=click.IntRange(1), help=f"So many of them. A table shows {_TABLE_ROWS} by default.")
+@takes_form("json", "csv")
+def command(
+    sources: "Sources",
+    rules: str | None,
+    failure: "FailureRule",
+    run: int,
+    review: str | None,
+    sort: str | None,
+    top: int | None,
+    form: str | None,
+    **wanted: str | None,
+) -> None:
+    """List where trackers lose the target, and what it costs."""
+    from trackviewer.analysis.inbox import RECORD_KEYS, failures, lost_auc
+    from trackviewer.export.tables import to_csv
+    from trackviewer.review.filters import FailureFilter
+    from trackviewer.review.store import NoteStore
+
+    study = open_study(sources)
+    with progress_bar("Reading") as progress:
+        found = failures(study, rules, failure=failure, run=run, progress=progress)
+    chosen = FailureFilter(**wanted, reviewed=None if review is None else review == "reviewed")
+    found = chosen.apply(found, study, NoteStore().notes(study) if review else [])
+    if sort == "time" or (sort is None and top is None and len({item.sequence for item in found}) == 1):
+        place = {name: at for at, name in enumerate(study.sequences)}
+        found.sort(key=lambda item: (place[item.sequence], item.first))
+    findings = findings_of(study)
+    if form == "json":
+        print_json(
+            {
+                "episodes": [f.to_dict() for f in found[:top]],
+                "lost_auc": lost_auc(found),
+                "warnings": list(map(str, findings)),
+            }
+        )
+    elif form == "csv":
+        click.echo(to_csv((item.to_dict() for item in found[:top]), RECORD_KEYS), nl=False)
+    else:
+        print_tables(_tables(found, top or _TABLE_ROWS))
+    finish(findings)
+
+
+def _tables(found: list["Failure"], top: int) -> Iterator["Table"]:
+    from trackviewer.analysis.inbox import lost_auc
+    from trackviewer.export.tables import Cell, Column, Table
+
+    titles = ("Tracker", "Sequence", "First", "Last", "Outcome", "AUC points", "Hint", "Evidence")
+    rows: list[list[Cell]] = [
+        [
+            f.tracker,
+            f.sequence,
+            f.first + 1,
+            f.last + 1,
+            f.outcome,
+            "" if f.cost is None else 100 * f.cost,
+            f.cause,
+            "; ".join([f.evidence, *f.flags]),
+        ]
+        for f in found[:top]
+    ]
+    kind = "suspect moments (there is no ground truth)" if found and all(f.cost is None for f in found) else "failures"
+    more = [f"And {len(found) - top} more: --top N, --json or --csv shows them."] * (len(found) > top)
+    yield Table(f"{len(found)} {kind}", [Column(title, 2) for title in titles], rows, more)
+    if lost := lost_auc(found):
+        causes = list(dict.fromkeys(cause for own in lost.values() for cause in own))
+        rows = [
+            [name, 100 * sum(own.values()), *(100.0 * own.get(cause, 0) for cause in causes)]
+            for name, own in lost.items()
+        ]
+        yield Table("AUC points lost, by hint", [Column(title, 2) for title in ("Tracker", "All", *causes)], rows)

@@ -1,0 +1,82 @@
+"""Data goes to stdout; progress and warnings go to stderr."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from trackviewer.model.errors import Finding, Progress, no_progress
+
+if TYPE_CHECKING:
+    from trackviewer.export.tables import Table
+    from trackviewer.model.sources import Sources
+    from trackviewer.model.study import Study
+
+_MOST_WARNINGS = 20
+
+
+def open_study(sources: "Sources") -> "Study":
+    from trackviewer.formats.load import load_study
+
+    study = load_study(sources)
+    for notice in study.notices:
+        click.echo(notice, err=True)
+    return study
+
+
+def print_json(content: Any) -> None:
+    click.echo(json.dumps(content, allow_nan=False))
+
+
+def print_tables(tables: Iterable["Table"]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    console = Console(width=10_000, highlight=False)  # A number must never be cut to fit a narrow terminal.
+    for at, table in enumerate(tables):
+        console.print(Text("\n" * bool(at) + table.title, "bold"))
+        grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for index, column in enumerate(table.columns):
+            grid.add_column(Text(column.title), justify="right" if table.is_numeric(index) else "left")
+        for row in table.texts():
+            grid.add_row(*(Text(text.replace("\x1b", "?"), "bold" if best else "") for text, best in row))
+        if table.rows:
+            console.print(grid)
+        for note in table.footnotes:
+            console.print(Text(note))
+
+
+def findings_of(study: "Study") -> list[Finding]:
+    """Of the sequences that have a result."""
+    return [finding for name in study.covered for finding in study.trial(name).findings]
+
+
+def finish(findings: list[Finding], warnings: list[str] | None = None) -> None:
+    """Print the warnings, and exit with 1 if a file could not be used."""
+    lines = [str(finding) for finding in findings] if warnings is None else warnings
+    for line in lines[:_MOST_WARNINGS]:
+        click.echo(f"Warning: {line}", err=True)
+    if len(lines) > _MOST_WARNINGS:
+        click.echo(
+            f"Warning: and {len(lines) - _MOST_WARNINGS} more; --json and `trackviewer check` list all.", err=True
+        )
+    if any(finding.fatal for finding in findings):
+        sys.exit(1)
+
+
+@contextmanager
+def progress_bar(words: str) -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    import rich.console
+    import rich.progress
+
+    with rich.progress.Progress(console=rich.console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(words, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total or None)

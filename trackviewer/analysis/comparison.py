@@ -2,8 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -28,31 +29,38 @@ class Lane:
     track: Track
     truth: Track
     iou: Floats
-    episodes: list[Episode]
+    failure: FailureRule
+    _derived: dict[object, Any] = field(default_factory=dict, repr=False)
+    """Shared with the same lane under other failure rules."""
+
+    @property
+    def episodes(self) -> list[Episode]:
+        known = self._derived.get("episodes")
+        if known is None or known[0] != self.failure:
+            known = self.failure, find_episodes(self.run, self.result.protocol, self.track, self.iou, self.failure)
+            self._derived["episodes"] = known
+        return known[1]
+
+    def under(self, failure: FailureRule) -> "Lane":
+        return self if failure == self.failure else replace(self, failure=failure)
 
     @property
     def error_px(self) -> Floats:
         return self.series("error_px")
 
-    @cached_property
-    def mean_iou(self) -> Floats:
-        return running_mean(self.iou)
-
-    @cached_property
-    def mean_error_px(self) -> Floats:
-        return running_mean(self.error_px)
-
-    @cached_property
-    def _series(self) -> dict[str, Floats]:
-        return {**self.track.values, "iou": self.iou}
-
     def series(self, key: str) -> Floats:
         """A measure or one of the tracker's own values; all NaN where it has no such value."""
-        if key not in self._series:
-            self._series[key] = (
-                measure(key, self.track, self.truth) if key in MEASURES else np.full(len(self.iou), np.nan)
-            )
-        return self._series[key]
+        if key == "iou":
+            return self.iou
+        if key not in self._derived:
+            own = measure(key, self.track, self.truth) if key in MEASURES else self.track.values.get(key)
+            self._derived[key] = np.full(len(self.iou), np.nan) if own is None else own
+        return self._derived[key]
+
+    def running_mean(self, key: str) -> Floats:
+        if ("mean", key) not in self._derived:
+            self._derived["mean", key] = running_mean(self.series(key))
+        return self._derived["mean", key]
 
     @cached_property
     def inits(self) -> list[int]:
@@ -114,9 +122,7 @@ def choose_run(result: Result, choice: str | int | None) -> Run:
 
 def make_lane(name: str, slot: int, result: Result, run: Run, truth: Track, failure: FailureRule) -> Lane:
     track = run.over(len(truth))
-    iou = measure("iou", track, truth)
-    episodes = find_episodes(run, result.protocol, track, iou, failure)
-    return Lane(name, slot, result, run, track, truth, iou, episodes)
+    return Lane(name, slot, result, run, track, truth, measure("iou", track, truth), failure)
 
 
 def compare(

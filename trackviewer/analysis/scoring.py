@@ -18,6 +18,8 @@ from trackviewer.model.sequence import Sequence
 from trackviewer.model.track import Floats, Size, State, Track
 
 WHOLE = slice(None)
+PROFILE_CELLS = 48
+_CELLS = np.arange(PROFILE_CELLS)
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class RunScore:
     label: str
     tally: Tally
     episodes: list[Episode]
+    profile: Floats
+    """The lowest IoU in each of `PROFILE_CELLS` equal stretches, so that even a short failure shows."""
     restarts: reset.ResetRun | None = None
     anchor: multistart.AnchorRun | None = None
     long: longterm.LongRun | None = None
@@ -116,7 +120,7 @@ def score_sequence(sequence: Sequence, result: Result, settings: Settings, frame
             rates = 1 / seconds[frames][seconds[frames] > 0]
             tally["fps"] = Ratio(float(rates.sum()), len(rates))
         absent_hits += int((judged.free_hits & truth.where(State.ABSENT))[frames].sum())
-        score = RunScore(run.label, tally, episodes)
+        score = RunScore(run.label, tally, episodes, np.fmin.reduceat(iou, _CELLS * len(iou) // PROFILE_CELLS))
 
         # Outside a VOT folder, a reset run that never fails is told from a one-pass run only by its sibling sequences.
         starts_with_code = (

@@ -1,6 +1,5 @@
 """`trackviewer failures`."""
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
@@ -10,8 +9,6 @@ from trackviewer.cli.printing import findings_of, finish, open_study, print_json
 
 if TYPE_CHECKING:
     from trackviewer.analysis.episodes import FailureRule
-    from trackviewer.analysis.inbox import Failure
-    from trackviewer.export.tables import Table
     from trackviewer.model.sources import Sources
 
 _TABLE_ROWS = 60
@@ -42,6 +39,7 @@ def command(
 ) -> None:
     """List where trackers lose the target, and what it costs."""
     from trackviewer.analysis.inbox import RECORD_KEYS, failures, lost_auc
+    from trackviewer.export.failure_tables import failure_table, lost_auc_table
     from trackviewer.export.tables import to_csv
     from trackviewer.review.filters import FailureFilter
     from trackviewer.review.store import NoteStore
@@ -66,35 +64,5 @@ def command(
     elif form == "csv":
         click.echo(to_csv((item.to_dict() for item in found[:top]), RECORD_KEYS), nl=False)
     else:
-        print_tables(_tables(found, top or _TABLE_ROWS))
+        print_tables([failure_table(found, top or _TABLE_ROWS), *[lost_auc_table(found)] * bool(lost_auc(found))])
     finish(findings)
-
-
-def _tables(found: list["Failure"], top: int) -> Iterator["Table"]:
-    from trackviewer.analysis.inbox import lost_auc
-    from trackviewer.export.tables import Cell, Column, Table
-
-    titles = ("Tracker", "Sequence", "First", "Last", "Outcome", "AUC points", "Hint", "Evidence")
-    rows: list[list[Cell]] = [
-        [
-            f.tracker,
-            f.sequence,
-            f.first + 1,
-            f.last + 1,
-            f.outcome,
-            "" if f.cost is None else 100 * f.cost,
-            f.cause,
-            "; ".join([f.evidence, *f.flags]),
-        ]
-        for f in found[:top]
-    ]
-    kind = "suspect moments (there is no ground truth)" if found and all(f.cost is None for f in found) else "failures"
-    more = [f"And {len(found) - top} more: --top N, --json or --csv shows them."] * (len(found) > top)
-    yield Table(f"{len(found)} {kind}", [Column(title, 2) for title in titles], rows, more)
-    if lost := lost_auc(found):
-        causes = list(dict.fromkeys(cause for own in lost.values() for cause in own))
-        rows = [
-            [name, 100 * sum(own.values()), *(100.0 * own.get(cause, 0) for cause in causes)]
-            for name, own in lost.items()
-        ]
-        yield Table("AUC points lost, by hint", [Column(title, 2) for title in ("Tracker", "All", *causes)], rows)

@@ -39,6 +39,8 @@ def tracker_words(study: Study, trackers: tuple[str, ...] | None) -> list[str]:
 
 
 def clip_command(study: Study, sequence: str, options: ClipOptions, output: Path) -> str:
+    if options.reruns:
+        return NO_COMMAND
     words = tracker_words(study, options.trackers) + failure_words(options.failure)
     if options.frames is not None:
         words += ["--frames", f"{options.frames[0] + 1}-{options.frames[-1] + 1}"]

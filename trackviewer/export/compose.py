@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
+from trackviewer.analysis.comparison import Lane
 from trackviewer.analysis.episodes import FailureRule
 from trackviewer.export.subject import Subject
 from trackviewer.media.frames import Pixels
@@ -40,6 +41,8 @@ class ClipOptions:
     """Seconds to hold each frame on which a failure begins."""
     notes: tuple[Note, ...] = ()
     width: int | None = None
+    reruns: tuple[Lane, ...] = ()
+    """Runs that exist only in the window."""
 
     def __post_init__(self) -> None:
         if not (0.01 <= self.speed <= 16 and 0.1 <= (self.fps or 1) <= 1000 and 0 <= self.pause <= 60):
@@ -50,6 +53,9 @@ class ClipOptions:
 
 class Composer:
     def __init__(self, subject: Subject, options: ClipOptions, widest: int = WIDTHS[-1]) -> None:
+        subject = replace(
+            subject, comparison=replace(subject.comparison, lanes=subject.comparison.lanes + options.reruns)
+        )
         self._subject, self._options = subject, options
         self.frames = subject.checked(options.frames)
         comparison, (width, height) = subject.comparison, subject.size

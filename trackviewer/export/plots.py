@@ -32,9 +32,20 @@ _MOST_TIME_PLOTS = 10
 _DASHES = ("-", "--", "-.", (0, (1.2, 1.2)))
 _MARKERS = "osD^vP*X"
 _STYLE: dict[Any, Any] = {
-    "pdf.fonttype": 42, "svg.fonttype": "none", "text.parse_math": False, "font.size": 9, "axes.titlesize": 10,
-    "axes.grid": True, "grid.color": "#e2e2e2", "grid.linewidth": 0.6, "legend.fontsize": 8, "axes.axisbelow": True,
-    "legend.edgecolor": "#cccccc", "legend.framealpha": 0.92, "legend.labelspacing": 0.3, "legend.fancybox": False,
+    "pdf.fonttype": 42,
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.grid": True,
+    "grid.color": "#e2e2e2",
+    "grid.linewidth": 0.6,
+    "legend.fontsize": 8,
+    "axes.axisbelow": True,
+    "legend.edgecolor": "#cccccc",
+    "legend.framealpha": 0.92,
+    "legend.labelspacing": 0.3,
+    "legend.fancybox": False,
 }
 _FALLBACK_FONTS = ("Noto Sans CJK JP", "Noto Sans CJK SC", "Microsoft YaHei", "Hiragino Sans GB", "Arial Unicode MS")
 _style_lock = Lock()

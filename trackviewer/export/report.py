@@ -15,7 +15,7 @@ from trackviewer.export.compose import ClipOptions
 from trackviewer.export.notes import notes_table
 from trackviewer.export.score_tables import overall_tables
 from trackviewer.export.subject import open_subject
-from trackviewer.export.tables import Table
+from trackviewer.export.tables import to_html
 from trackviewer.formats.output import file_stem, new_files
 from trackviewer.model.errors import InputError, Progress, no_progress
 from trackviewer.model.study import Study
@@ -114,7 +114,7 @@ def export_report(
             for moment, name in zip(moments, names, strict=True):
                 page.write(_clip(study, moment, scratch / name))
             page.write(
-                f"</div>{'<h2>Notes</h2>' + _table(notes_table(list(options.notes))) if options.notes else ''}\n"
+                f"</div>{'<h2>Notes</h2>' + to_html(notes_table(list(options.notes))) if options.notes else ''}\n"
             )
     return folder / "index.html"
 
@@ -140,7 +140,7 @@ def _head(evaluation: Evaluation, summary: list[str]) -> str:
     return (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
         f"<title>{title}: trackviewer report</title><style>{_STYLE}</style><h1>{title}</h1><h2>Scores</h2>"
-        f'{"".join(map(_table, overall_tables(evaluation)))}{paragraphs}<div class="plots">{"".join(images)}</div>'
+        f'{"".join(map(to_html, overall_tables(evaluation)))}{paragraphs}<div class="plots">{"".join(images)}</div>'
         f'<h2>Clips</h2><p>{"<br>".join(map(escape, summary))}</p><div class="clips">\n'
     )
 
@@ -150,20 +150,4 @@ def _clip(study: Study, moment: Moment, path: Path) -> str:
         f'<figure><video controls loop muted src="{_data_url("video/mp4", path.read_bytes())}"></video>'
         f"<figcaption><b>{escape(moment.title)}</b><br>{escape(moment.detail)}"
         f"<code>{escape(view_command(study, moment.sequence, moment.frame))}</code></figcaption></figure>\n"
-    )
-
-
-def _table(table: Table) -> str:
-    kinds = [' class="number"' * table.is_numeric(at) for at in range(len(table.columns))]
-    head = "".join(f"<th{kind}>{escape(column.title)}</th>" for kind, column in zip(kinds, table.columns, strict=True))
-    rows = [
-        "".join(
-            f"<td{kind}>{f'<b>{text}</b>' if best else escape(text)}</td>"
-            for kind, (text, best) in zip(kinds, row, strict=True)
-        )
-        for row in table.texts()
-    ]
-    body = "".join(f"<tr>{row}</tr>" for row in (head, *rows))
-    return f"<table><caption>{escape(table.title)}</caption>{body}</table>" + "".join(
-        f"<p>{escape(n)}</p>" for n in table.footnotes
     )

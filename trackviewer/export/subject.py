@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from trackviewer.analysis.comparison import Comparison, compare
 from trackviewer.analysis.episodes import FailureRule
@@ -24,9 +24,9 @@ class Subject:
 
     @cached_property
     def size(self) -> Size:
-        blank = blank_size(self.comparison)
+        blank = partial(blank_size, self.comparison)
         first = self.frames.pictures(range(min(len(self.frames), 10))) if self.frames else ()
-        return next((Backdrop.of(p, blank).size for p in first if not isinstance(p, Unreadable)), blank)
+        return next((Backdrop.of(p, blank).size for p in first if not isinstance(p, Unreadable)), None) or blank()
 
     @property
     def fps(self) -> float:
@@ -39,7 +39,7 @@ class Subject:
         size, available = self.size, len(self.frames or ())
         if self.frames:
             for picture in self.frames.pictures(range(frames.start, min(frames.stop, available), frames.step)):
-                yield Backdrop.of(picture, size)
+                yield Backdrop.of(picture, lambda: size)
         for frame in frames:
             if frame >= available:
                 yield Backdrop(size, message="The footage ends before this frame." if self.frames else "")

@@ -5,13 +5,22 @@ import io
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from html import escape
 from typing import Any
 
 Cell = str | int | float | None
 _LATEX = {
     **{letter: "\\" + letter for letter in "&%$#_{}"},
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}",
-    "<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " ",
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "|": r"\textbar{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "\n": " ",
 }
 
 
@@ -104,3 +113,19 @@ def to_latex(table: Table) -> str:
     lines += [r"\hline", " & ".join(escaped(column.title) for column in table.columns) + r" \\", r"\hline"]
     lines += [" & ".join(row) + r" \\" for row in rows]
     return "\n".join([*lines, r"\hline", r"\end{tabular}", ""])
+
+
+def to_html(table: Table) -> str:
+    kinds = [' class="number"' * table.is_numeric(at) for at in range(len(table.columns))]
+    head = "".join(f"<th{kind}>{escape(column.title)}</th>" for kind, column in zip(kinds, table.columns, strict=True))
+    rows = [
+        "".join(
+            f"<td{kind}>{f'<b>{text}</b>' if best else escape(text)}</td>"
+            for kind, (text, best) in zip(kinds, row, strict=True)
+        )
+        for row in table.texts()
+    ]
+    body = "".join(f"<tr>{row}</tr>" for row in (head, *rows))
+    return f"<table><caption>{escape(table.title)}</caption>{body}</table>" + "".join(
+        f"<p>{escape(n)}</p>" for n in table.footnotes
+    )

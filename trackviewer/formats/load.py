@@ -22,6 +22,9 @@ def load_study(sources: Sources) -> Study:
     benchmarks = {entry.benchmark for entry in dataset.entries.values()} - {""}
     files = [file for outputs in trackers.values() for output in outputs.values() for file in _files(output)]
     inputs = {file.path for file in files} | {path for file in files for path in file.values.values()}
+    given = {absolute(source) for _, source in sources.results if isinstance(source, Path)}
+    folders = {folder for parent in {path.parent for path in inputs} for folder in (parent, *parent.parents)}
+    changing = inputs | given | {folder for folder in folders if not given.isdisjoint(folder.parents)}
     inputs |= {entry.truth for entry in dataset.entries.values() if entry.truth}
     inputs |= {entry.sequence.footage.path for entry in dataset.entries.values() if entry.sequence.footage}
     return Study(
@@ -34,6 +37,7 @@ def load_study(sources: Sources) -> Study:
         first=next((name for name in dataset.chosen if any(name in s for s in coverage.values())), dataset.chosen[0]),
         stack=dataset.stack,
         inputs=frozenset(inputs | ({absolute(sources.data)} if isinstance(sources.data, Path) else set())),
+        changing=frozenset(changing),
         notices=tuple(notices),
     )
 

@@ -42,6 +42,15 @@ class Loader:
         """Whether all the read-ahead for the last request is done."""
         return self._idle
 
+    @property
+    def alive(self) -> bool:
+        return self._thread.is_alive()
+
+    def set_budget(self, cache_bytes: int) -> None:
+        with self._changed:
+            self._budget, self._idle = cache_bytes, False
+            self._changed.notify()
+
     def request(self, request: Request) -> None:
         with self._changed:
             if self._request is not None and request != self._request:
@@ -69,7 +78,8 @@ class Loader:
         missing: deque[int] = deque()
         with self.frames:
             while (request := self._request) is not None:
-                capacity = self._budget // self._largest if self._largest else 1
+                budget = self._budget
+                capacity = budget // self._largest if self._largest else 1
                 if (request, capacity) != planned_for:
                     planned_for, wanted = (request, capacity), plan(request, self.frames, capacity)
                     missing = deque(wanted)
@@ -79,7 +89,7 @@ class Loader:
                     self._store(self.frames.advance(missing[0], NEAR), request, wanted)
                     continue
                 with self._changed:
-                    if self._request is request:
+                    if self._request is request and self._budget == budget:
                         self._idle = True
                         self._changed.wait()
         self._cache.clear()

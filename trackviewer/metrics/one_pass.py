@@ -8,7 +8,7 @@ from trackviewer.metrics import boxes
 from trackviewer.metrics.measures import asked
 from trackviewer.metrics.raster import round_half_away
 from trackviewer.metrics.rules import Outcome, Rule
-from trackviewer.metrics.tally import Curve, Ratio, Scores, Tally
+from trackviewer.metrics.tally import Curve, Ratio, Scores, Tally, pooled
 from trackviewer.model.run import Run
 from trackviewer.model.sequence import Sequence
 from trackviewer.model.track import Bools, Boxes, Floats, Size, State, Track, is_box
@@ -154,6 +154,12 @@ def auc_weights(rule: Rule) -> Floats:
     weights = np.ones(len(rule.overlap_grid))
     weights[[0, -1]] = 0.5 if rule.trapezoids else 1
     return weights / weights.sum()
+
+
+def auc(tallies: list[Tally], rule: Rule) -> float | None:
+    """Of these runs together."""
+    success = pooled({"success": tally["success"]} for tally in tallies).get("success")
+    return float(success.total @ auc_weights(rule)) / success.count if success and success.count else None
 
 
 def best_credit(rule: Rule) -> float:

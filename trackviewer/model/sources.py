@@ -66,7 +66,7 @@ class Sources:
 
     def adding(self, paths: list[Path]) -> "Sources":
         results = (*self.results, *((None, path) for path in paths))
-        return replace(self, results=results, own_results=self.own_results or not self.results)
+        return replace(self, results=results, own_results=self.own_results or not self.results) if paths else self
 
     def arguments(self) -> list[str] | None:
         """The command-line arguments that open the same thing; None where it holds arrays."""

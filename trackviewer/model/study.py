@@ -35,6 +35,8 @@ class Study:
     """The VOT challenge, such as `vot2018`, where the data names one."""
     inputs: frozenset[Path] = frozenset()
     """The files and dataset folders that were given or found. Nothing may be written over or into them."""
+    changing: frozenset[Path] = frozenset()
+    """The result files and their folders: where a tracker that is run again leaves a trace."""
     notices: tuple[str, ...] = ()
     """Choices made while opening, such as which experiment was taken."""
     _trials: dict[str, Trial] = field(default_factory=dict, repr=False)

@@ -1,12 +1,13 @@
 """Small pieces of drawing that the overlay, the timeline and the clip's strip share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 import shiboken6
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPolygonF
 
 from trackviewer.analysis.comparison import Lane
 from trackviewer.media.frames import Picture, Pixels, Unreadable
@@ -29,9 +30,9 @@ class Backdrop:
     """`image` borrows this buffer."""
 
     @classmethod
-    def of(cls, picture: Picture | Unreadable, blank: Size) -> "Backdrop":
+    def of(cls, picture: Picture | Unreadable, blank: Callable[[], Size]) -> "Backdrop":
         if isinstance(picture, Unreadable):
-            return cls(blank, message=picture.reason)
+            return cls(blank(), message=picture.reason)
         pixels = picture.bgra()
         return cls((pixels.shape[1], pixels.shape[0]), image_over(pixels), pixels=pixels)
 
@@ -129,13 +130,16 @@ class TimeAxis:
         return first, part, np.unique(np.linspace(0, len(part), max(int(self.width), 1), endpoint=False).astype(int))
 
 
-def draw_flags(painter: QPainter, axis: TimeAxis, flags: Bools, top: float, height: float, ink: QColor) -> None:
+def draw_flags(
+    painter: QPainter, axis: TimeAxis, flags: Bools, top: float, height: float, ink: QColor, hatched: bool = False
+) -> None:
+    brush = QBrush(ink, Qt.BrushStyle.BDiagPattern if hatched else Qt.BrushStyle.SolidPattern)
     first, part, edges = axis.columns(flags)
     if not len(part):
         return
     bounds = np.append(edges, len(part)) + first
     for start, stop in zip(*stretches(np.logical_or.reduceat(part, edges)), strict=True):
-        painter.fillRect(axis.span(bounds[start], bounds[stop] - 1, top, height), ink)
+        painter.fillRect(axis.span(bounds[start], bounds[stop] - 1, top, height), brush)
 
 
 def draw_series(
@@ -172,7 +176,7 @@ def draw_series(
             painter.fillRect(QRectF(line[0, 0] - width, line[0, 1] - width, 2 * width, 2 * width), QColor(ink))
             continue
         for shift in shifts - shifts.mean():
-            painter.drawPolyline(polygon(line + (shift / 2, shift)))
+            painter.drawPolyline(polygon(line + np.array([shift / 2, shift])))
 
 
 def draw_events(painter: QPainter, axis: TimeAxis, lane: Lane, y: float, radius: float, ink: str | None = None) -> None:

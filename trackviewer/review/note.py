@@ -13,6 +13,7 @@ from trackviewer.model.sequence import Sequence
 
 BAD_TRUTH = "bad ground truth"
 NO_FAILURE = "not a failure"
+TAGS = ("confirmed", "distractor", "occlusion", BAD_TRUTH, NO_FAILURE)
 
 
 def now() -> str:

@@ -14,6 +14,8 @@ _BUILT_IN = Path(__file__).with_name("trackers.py")
 
 @dataclass(frozen=True)
 class TrackerSpec:
+    text: str
+    """As the user named it."""
     name: str
     target: str
     """`FILE.py:Class` with an absolute path, or `module:Class`."""
@@ -58,4 +60,6 @@ def tracker_spec(
     if api not in APIS or not 0 < timeout < 1e6:
         raise InputError(f"the api is one of {', '.join(APIS)}, and the time limit a positive number of seconds.")
     program = str(absolute(Path(program)))
-    return TrackerSpec(name or attribute, f"{place}:{attribute}", arguments, api, program, timeout, str(Path.cwd()))
+    return TrackerSpec(
+        text.strip(), name or attribute, f"{place}:{attribute}", arguments, api, program, timeout, str(Path.cwd())
+    )

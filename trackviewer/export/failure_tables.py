@@ -1,0 +1,28 @@
+"""Failures as tables."""
+
+from trackviewer.analysis.inbox import Failure, lost_auc
+from trackviewer.export.tables import Cell, Column, Table
+
+
+def failure_table(found: list[Failure], top: int) -> Table:
+    titles = ("Tracker", "Sequence", "First", "Last", "Outcome", "AUC points", "Hint", "Evidence")
+    rows: list[list[Cell]] = []
+    for item in found[:top]:
+        cost = "" if item.cost is None else 100 * item.cost
+        evidence = "; ".join([item.evidence, *item.flags])
+        rows.append(
+            [item.tracker, item.sequence, item.first + 1, item.last + 1, item.outcome, cost, item.cause, evidence]
+        )
+    suspect = found and all(item.cost is None for item in found)
+    more = [f"And {len(found) - top} more: --top N, --json or --csv shows them."] * (len(found) > top)
+    title = f"Suspect moments, as there is no ground truth: {len(found)}" if suspect else f"Failures: {len(found)}"
+    return Table(title, [Column(title, 2) for title in titles], rows, more)
+
+
+def lost_auc_table(found: list[Failure]) -> Table:
+    lost = lost_auc(found)
+    causes = list(dict.fromkeys(cause for own in lost.values() for cause in own))
+    rows: list[list[Cell]] = [
+        [name, 100 * sum(own.values()), *(100.0 * own.get(cause, 0) for cause in causes)] for name, own in lost.items()
+    ]
+    return Table("AUC points lost, by hint", [Column(title, 2) for title in ("Tracker", "All", *causes)], rows)

@@ -1,0 +1,39 @@
+"""Telling data from results among files that come without roles, as when they are dropped on the window."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from trackviewer.formats.datasets.entry import Entry
+from trackviewer.formats.datasets.search import find_entries
+from trackviewer.media.listing import is_video
+from trackviewer.model.errors import InputError
+from trackviewer.model.sources import Sources
+from trackviewer.model.study import Study
+
+
+def _as_data(path: Path) -> list[Entry]:
+    try:
+        return [entry for entry in find_entries(path) if entry.sequence.footage or entry.benchmark != "custom"]
+    except InputError:
+        return []
+
+
+def _named_as_truth(path: Path) -> bool:
+    stem = path.stem.lower().replace("-", "_").replace(".", "_")
+    return path.is_file() and ("gt" in stem.split("_") or "truth" in stem)
+
+
+def sources_for(paths: list[Path], current: Study | None) -> Sources:
+    """Footage or a dataset opens anew. Anything else joins what is open, as a result or as its missing ground truth."""
+    truth = next(filter(_named_as_truth, paths), None)
+    lacks_truth = current is not None and len(current.sequences) == 1 and current.trial().sequence.truth is None
+    files_last = sorted(paths, key=lambda path: (not (path.is_dir() or is_video(path.name)), path != truth))
+    data = next((path for path in files_last if not (lacks_truth and path == truth) and _as_data(path)), None)
+    if data is None and current:
+        own = truth if lacks_truth else None
+        sources = current.sources.adding([path for path in paths if path != own])
+        return replace(sources, gt=own) if own else sources
+    data = data or truth or paths[0]
+    found = {entry.truth for entry in _as_data(data)}
+    rest = [path for path in paths if path not in (data, truth, *found)]
+    return Sources(data, tuple((None, path) for path in rest), gt=None if truth == data else truth, browse=True)

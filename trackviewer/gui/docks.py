@@ -1,0 +1,127 @@
+"""Which panels there are and where they stand."""
+
+from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
+from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget, QWidget
+
+from trackviewer.gui.jobs import Jobs
+from trackviewer.gui.panels.accuracy_robustness import AccuracyRobustness
+from trackviewer.gui.panels.browser import Browser
+from trackviewer.gui.panels.curves import CurvePanel
+from trackviewer.gui.panels.differences import DifferencesPanel
+from trackviewer.gui.panels.dock import Dock
+from trackviewer.gui.panels.failures import FailuresPanel
+from trackviewer.gui.panels.findings import FindingsPanel
+from trackviewer.gui.panels.notes import NotesPanel
+from trackviewer.gui.panels.readout import Readout
+from trackviewer.gui.panels.runs_map import RunsMap
+from trackviewer.gui.panels.timeline import Timeline
+from trackviewer.gui.playback import Playback
+from trackviewer.gui.reviewing import Reviewing
+from trackviewer.gui.state import ViewState
+from trackviewer.render.charts import CHARTS
+
+_AREA = Qt.DockWidgetArea
+_LAYOUT = {
+    _AREA.LeftDockWidgetArea: (("sequences",), ("failures", "differences", "notes", "findings")),
+    _AREA.RightDockWidgetArea: (
+        ("readout",),
+        ("success", "accuracy_robustness", "precision_recall", "runs"),
+        ("precision", "normalised", "eao", "f"),
+    ),
+    _AREA.BottomDockWidgetArea: (("timeline",),),
+}
+"""For each side, its groups of tabs."""
+
+
+class Docks:
+    def __init__(
+        self, window: QMainWindow, state: ViewState, jobs: Jobs, playback: Playback, reviewing: Reviewing
+    ) -> None:
+        self._window = window
+        self.timeline, self.browser = Timeline(state), Browser(state)
+        curves = {
+            "success": "Success",
+            "precision": "Precision",
+            "normalised": "Normalised",
+            "eao": "EAO",
+            "precision_recall": "Precision-recall",
+            "f": "F-score",
+        }
+        docks = [
+            Dock("sequences", "Sequences", self.browser),
+            Dock("failures", "Failures", FailuresPanel(state, jobs)),
+            Dock("differences", "Differences", DifferencesPanel(state, jobs, playback)),
+            Dock("notes", "Notes", NotesPanel(state, reviewing)),
+            Dock("findings", "Findings", FindingsPanel(state)),
+            Dock("readout", "This frame", Readout(state)),
+            *(Dock(name, title, CurvePanel(state, jobs, CHARTS[name])) for name, title in curves.items()),
+            Dock("accuracy_robustness", "A-R", AccuracyRobustness(state, jobs)),
+            Dock("runs", "Runs", RunsMap(state, jobs)),
+            Dock("timeline", "Timeline", self.timeline),
+        ]
+        self._docks = {dock.objectName(): dock for dock in docks}
+        self._docks["timeline"].setTitleBarWidget(QWidget())
+        window.setCorner(Qt.Corner.BottomRightCorner, _AREA.RightDockWidgetArea)
+        window.setTabPosition(_AREA.AllDockWidgetAreas, QTabWidget.TabPosition.South)
+        self._tidy = QTimer(window, singleShot=True, timeout=self._raise_first_tabs)
+        self._newly_shown: set[str] = set()
+        for name, dock in self._docks.items():
+            dock.panel.relevance_changed.connect(lambda name=name: self._note_appearance(name))
+        self.reset()
+
+    def __getitem__(self, name: str) -> Dock:
+        return self._docks[name]
+
+    def focused(self) -> Dock | None:
+        focus = self._window.focusWidget()
+        return next((dock for dock in self._docks.values() if focus and dock.isAncestorOf(focus)), None)
+
+    def reset(self) -> None:
+        window = self._window
+        for area, groups in _LAYOUT.items():
+            for names in groups:
+                for name in names:
+                    dock = self._docks[name]
+                    dock.setFloating(False)
+                    dock.wanted = True
+                    window.addDockWidget(area, dock)
+                    if name != names[0]:
+                        window.tabifyDockWidget(self._docks[names[0]], dock)
+                    dock.refresh()
+                    self._note_appearance(name)
+        window.resizeDocks([self["failures"], self["readout"]], [264, 300], Qt.Orientation.Horizontal)
+        window.resizeDocks(
+            [self["sequences"], self["failures"], self["timeline"]], [170, 330, 1], Qt.Orientation.Vertical
+        )
+
+    def _note_appearance(self, name: str) -> None:
+        self._newly_shown.add(name)
+        self._tidy.start()
+
+    def _raise_first_tabs(self) -> None:
+        """A group that has just appeared starts on its main panel."""
+        for names in (names for groups in _LAYOUT.values() for names in groups):
+            findings = self["findings"].panel
+            urgent = "findings" in names and isinstance(findings, FindingsPanel) and findings.urgent
+            if names[0] in self._newly_shown and not urgent:
+                self._docks[names[0]].raise_()
+        self._newly_shown.clear()
+
+    def fill_menu(self, menu: QMenu) -> None:
+        menu.clear()
+        for dock in self._docks.values():
+            action = menu.addAction(
+                dock.windowTitle(), lambda dock=dock: dock.close() if dock.isVisible() else dock.summon()
+            )
+            action.setCheckable(True)
+            action.setChecked(dock.isVisible())
+
+    def save(self, settings: QSettings) -> None:
+        settings.setValue("layout", self._window.saveState())
+        settings.setValue("closed", " ".join(name for name, dock in self._docks.items() if not dock.wanted))
+
+    def restore(self, settings: QSettings) -> None:
+        if isinstance(layout := settings.value("layout"), QByteArray) and self._window.restoreState(layout):
+            for name, dock in self._docks.items():
+                dock.wanted = name not in str(settings.value("closed", "")).split()
+                dock.refresh()

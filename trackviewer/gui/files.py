@@ -1,0 +1,105 @@
+"""The File menu: opening, recent data, adding and removing trackers, and reloading what changes on disk."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QMenu, QWidget
+
+from trackviewer.demo import demo_folder
+from trackviewer.formats.folder import absolute
+from trackviewer.gui.controls import menu_text
+from trackviewer.gui.dialogs.messages import ask_files, ask_folder
+from trackviewer.gui.jobs import Jobs
+from trackviewer.gui.opener import Opener
+from trackviewer.gui.opening import Place, open_sources
+from trackviewer.gui.panels.readout import remove_tracker
+from trackviewer.gui.state import ViewState
+from trackviewer.gui.watcher import Watcher
+from trackviewer.model.errors import listing
+from trackviewer.model.sources import Reading, Sources
+
+_MOST_RECENT = 10
+
+
+def _to_record(sources: Sources) -> dict[str, Any]:
+    return vars(sources) | {
+        "data": str(absolute(sources.data)),
+        "results": [[name, str(absolute(path))] for name, path in sources.results],
+        "gt": sources.gt and str(absolute(sources.gt)),
+        "readings": {name: vars(reading) for name, reading in sources.readings.items()},
+        "without": sorted(sources.without),
+    }
+
+
+def _from_record(record: dict[str, Any]) -> Sources:
+    return replace(
+        Sources(**record),
+        data=Path(record["data"]),
+        results=tuple((name, Path(path)) for name, path in record["results"]),
+        gt=record["gt"] and Path(record["gt"]),
+        sequences=tuple(record["sequences"]),
+        readings={name: Reading(**fields) for name, fields in record["readings"].items()},
+        image_size=record["image_size"] and tuple(record["image_size"]),
+        without=frozenset(record["without"]),
+    )
+
+
+class Files:
+    def __init__(self, window: QWidget, state: ViewState, jobs: Jobs, opener: Opener, settings: QSettings) -> None:
+        self._window, self._state, self._jobs, self._opener, self._settings = window, state, jobs, opener, settings
+        self._watcher = Watcher(jobs, "watch results", self._files_changed)
+        state.study_changed.connect(self._follow_study)
+
+    def open_dialog(self) -> None:
+        from trackviewer.gui.dialogs.open import OpenDialog
+
+        OpenDialog(self._window, self._state.study and self._state.study.sources, self._opener.open)
+
+    def open_demo(self) -> None:
+        self._opener.start(lambda progress: open_sources(Sources(demo_folder(), browse=True), Place(), progress))
+
+    def add(self, paths: list[Path]) -> None:
+        if opened := self._state.opened:
+            self._opener.reopen(opened.study.sources.adding(paths))
+
+    def add_files(self) -> None:
+        ask_files(self._window, "Add result files", self.add)
+
+    def add_folder(self) -> None:
+        ask_folder(self._window, "Add a tracker's folder, or a folder of trackers", lambda path: self.add([path]))
+
+    def fill_removable(self, menu: QMenu) -> None:
+        menu.clear()
+        for name in self._state.study.trackers if self._state.study else ():
+            menu.addAction(menu_text(name), lambda name=name: remove_tracker(self._state, name))
+
+    def reload(self) -> None:
+        self.add([])
+
+    def _files_changed(self) -> None:
+        if self._state.study and "open" not in self._jobs.running:
+            self._opener.reopen(self._state.study.sources, quietly=True)
+        else:
+            self._watcher.try_again()
+
+    def _recent(self) -> list[dict[str, Any]]:
+        return json.loads(str(self._settings.value("recent", "[]")))
+
+    def fill_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for record in self._recent():
+            results = listing((name or Path(path).name for name, path in record["results"]), 3)
+            text = record["data"] + f"   with {results}" * bool(results)
+            menu.addAction(menu_text(text), lambda record=record: self._opener.open(_from_record(record)))
+
+    def _follow_study(self) -> None:
+        study = self._state.study
+        assert study is not None
+        self._watcher.watch(study.changing)
+        if study.sources.arguments():
+            record = _to_record(study.sources)
+            others = [known for known in self._recent() if known["data"] != record["data"]]
+            self._settings.setValue("recent", json.dumps([record, *others][:_MOST_RECENT]))

@@ -1,0 +1,18 @@
+"""Starting the window. The first picture is decoded while Qt loads."""
+
+import sys
+from collections.abc import Callable
+
+from trackviewer.gui.opening import EarlyOpening
+from trackviewer.model.sources import Sources
+
+
+def launch(sources: Sources | None, frame: int = 0, on_shown: Callable[[], None] = lambda: None) -> None:
+    """Returns when the window is closed. Bad input that shows at once is raised, and no window opens."""
+    # Threads that decode or score hand the interpreter back sooner, or every call into Qt would wait 5 ms for it.
+    sys.setswitchinterval(0.0002)
+    opening = sources and EarlyOpening(sources, frame)
+
+    from trackviewer.gui.app import run
+
+    run(opening, on_shown)

@@ -1,0 +1,78 @@
+"""Moving by failures, by stretches that miss the threshold, and by sequences."""
+
+from bisect import bisect_left, bisect_right
+
+import numpy as np
+
+from trackviewer.gui.state import Threshold, ViewState
+from trackviewer.model.track import Bools, stretches
+from trackviewer.render.camera import View, following
+from trackviewer.render.charts import CHARTS
+
+
+def neighbour(frames: list[int], frame: int, step: int) -> int | None:
+    """The next or previous of the sorted `frames`."""
+    at = bisect_right(frames, frame) if step > 0 else bisect_left(frames, frame) - 1
+    return frames[at] if 0 <= at < len(frames) else None
+
+
+def onsets(state: ViewState) -> list[int]:
+    """Of the trackers that are shown. Without ground truth, suspect moments stand in for failures."""
+    lanes = state.comparison.lanes if state.comparison else ()
+    suspects = (f.first for f in state.failures if f.cost is None and f.tracker not in state.hidden)
+    return sorted({*(episode.onset for lane in lanes for episode in lane.episodes), *suspects})
+
+
+def step_failure(state: ViewState, step: int) -> None:
+    frame = neighbour(onsets(state), state.frame, step)
+    if frame is None:
+        state.message.emit(f"No {'later' if step > 0 else 'earlier'} failure in this sequence.")
+        return
+    state.jump(frame)
+    state.selected = next(
+        (f for f in state.failures if f.episode.onset == frame and f.tracker not in state.hidden), None
+    )
+
+
+def missed(state: ViewState) -> Bools:
+    """The frames on which any shown tracker misses the threshold."""
+    flags = np.zeros(state.length, bool)
+    for lane in state.comparison.lanes if state.comparison and state.threshold else ():
+        assert state.threshold is not None
+        flags |= state.threshold.misses(lane)
+    return flags
+
+
+def step_stretch(state: ViewState, step: int) -> None:
+    state.threshold = state.threshold or Threshold(CHARTS["success"], 0.5)
+    frame = neighbour(stretches(missed(state))[0].tolist(), state.frame, step)
+    if frame is None:
+        state.message.emit(f"No {'later' if step > 0 else 'earlier'} stretch misses the threshold.")
+    else:
+        state.jump(frame)
+
+
+def step_frames(state: ViewState, step: int) -> None:
+    state.playing = False
+    state.jump(state.frame + step, 1 if step > 0 else -1)
+
+
+def set_range_end(state: ViewState, is_start: bool) -> None:
+    chosen, frame = state.chosen or range(state.length), state.shown.frame if state.shown else 0
+    if is_start:
+        state.choose(range(frame, chosen.stop if chosen.stop > frame else state.length))
+    else:
+        state.choose(range(chosen.start if chosen.start <= frame else 0, frame + 1))
+
+
+def set_follow(state: ViewState, on: bool) -> None:
+    if on and state.comparison and state.shown:
+        nearby = range(max(state.frame - 30, 0), state.frame + 60)
+        state.view = following(state.comparison, nearby, state.shown.backdrop.size)
+    else:
+        state.view = View()
+
+
+def toggle_tracker(state: ViewState, number: int) -> None:
+    if state.all_lanes and number < len(state.all_lanes.lanes):
+        state.hide(state.hidden ^ {state.all_lanes.lanes[number].name})

@@ -1,0 +1,108 @@
+"""The slow part of opening a sequence. It needs no Qt, so at launch it runs while Qt is still being imported."""
+
+import threading
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+from trackviewer.analysis.comparison import Comparison, compare
+from trackviewer.analysis.episodes import FailureRule
+from trackviewer.formats.load import load_study
+from trackviewer.media.footage import open_footage
+from trackviewer.media.loader import Loader
+from trackviewer.media.readahead import Request
+from trackviewer.model.errors import InputError, Progress
+from trackviewer.model.sources import Sources
+from trackviewer.model.study import Study
+
+STARTING_CACHE_BYTES = 128 * 2**20
+"""A loader gets its full cache only once its sequence is on the screen."""
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    study: Study
+    comparison: Comparison
+    loader: Loader | None
+    frame: int
+    problem: str = ""
+    """Why there are no pictures, if there should be."""
+
+    @property
+    def name(self) -> str:
+        return self.comparison.sequence.name
+
+
+@dataclass(frozen=True)
+class Place:
+    sequence: str | None = None
+    frame: int = 0
+    failure: FailureRule | None = None
+    run: str | None = None
+
+
+def open_sources(sources: Sources, place: Place, progress: Progress, current: Opened | None = None) -> Opened:
+    """With a single sequence, a file that cannot be read fails the opening, unless the window can offer a repair."""
+    study = load_study(sources)
+    if len(study.sequences) == 1:
+        known = {finding.message for finding in current.study.trial(current.name).findings} if current else set()
+        for finding in study.trial().findings:
+            if finding.fatal and not finding.repair and finding.message not in known:
+                raise InputError(finding.message)
+    return open_sequence(study, place, progress, current)
+
+
+def open_sequence(study: Study, place: Place, progress: Progress, current: Opened | None = None) -> Opened:
+    """Returns when the first picture is decoded. The loader of `current` is kept where the footage is the same."""
+    name = place.sequence if place.sequence in study.sequences else study.first
+    footage, loader, problem = study.trial(name).sequence.footage, None, ""
+    if current and current.loader and footage == current.comparison.sequence.footage and name == current.name:
+        loader = current.loader
+    elif footage:
+        try:
+            frames = open_footage(footage, progress)
+            loader = Loader(frames, Request(min(place.frame, len(frames) - 1), playing=True), STARTING_CACHE_BYTES)
+        except InputError as error:
+            if len(study.sequences) == 1:
+                raise
+            problem = str(error)
+    is_new = loader is not None and (current is None or loader is not current.loader)
+    try:
+        comparison = compare(study, name, len(loader.frames) if loader else 0, place.failure, place.run)
+        frame = min(place.frame, len(comparison) - 1)
+        if loader and is_new and frame < len(loader.frames):
+            decoded = threading.Event()
+            loader.on_decoded = decoded.set
+            while loader.get(frame) is None:
+                progress(0, 0)
+                decoded.wait(0.05)
+                decoded.clear()
+    except BaseException:
+        if loader and is_new:
+            loader.close()
+        raise
+    return Opened(study, comparison, loader, frame, problem)
+
+
+class EarlyOpening:
+    """An opening that begins before there is a window to report to."""
+
+    def __init__(self, sources: Sources, frame: int) -> None:
+        self.future: Future[Opened] = Future()
+        self._progress = (0, 0)
+        threading.Thread(target=self._open, args=(sources, frame), name="opening", daemon=True).start()
+
+    def _open(self, sources: Sources, frame: int) -> None:
+        try:
+            self.future.set_result(open_sources(sources, Place(frame=frame), self._note))
+        except Exception as error:
+            self.future.set_exception(error)
+
+    def _note(self, done: int, total: int) -> None:
+        self._progress = done, total
+
+    def wait(self, progress: Progress) -> Opened:
+        while True:
+            try:
+                return self.future.result(0.05)
+            except TimeoutError:
+                progress(*self._progress)

@@ -1,0 +1,1 @@
+"""The docked panels. Each watches the state, and none knows another."""

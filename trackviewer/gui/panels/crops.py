@@ -1,0 +1,82 @@
+"""Crops from before, at and after a failure's onset, made in the background for the rows in view."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject, QRectF, QTimer
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from trackviewer.analysis.inbox import Failure
+from trackviewer.export.subject import open_subject
+from trackviewer.gui.jobs import Jobs
+from trackviewer.gui.state import ViewState
+from trackviewer.model.errors import Progress
+from trackviewer.model.study import Study
+from trackviewer.render.camera import following
+from trackviewer.render.painter import paint_frame
+from trackviewer.render.scene import Overlay, build_scene
+
+_SIZE = (140, 88)
+_APART = 5
+_MOST_KEPT = 300
+_OVERLAY = Overlay(labels=False, error_lines=False, badges=False)
+Key = tuple[str, str, str, int]
+
+
+def _key(failure: Failure) -> Key:
+    return failure.sequence, failure.tracker, failure.run, failure.episode.onset
+
+
+def draw_crops(study: Study, key: Key, progress: Progress) -> QImage:
+    sequence, tracker, run, onset = key
+    image = QImage(3 * _SIZE[0] + 8, _SIZE[1], QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(0)
+    with open_subject(study, sequence, (tracker,), run, progress=progress) as subject, QPainter(image) as painter:
+        frames = [min(max(onset + offset, 0), len(subject.comparison) - 1) for offset in (-_APART, 0, _APART)]
+        view = following(subject.comparison, range(frames[0], frames[-1] + 1), subject.size)
+        for at, frame in enumerate(frames):
+            progress(0, 0)
+            area = QRectF(at * (_SIZE[0] + 4), 0, *_SIZE)
+            painter.fillRect(area, QColor("#101215"))
+            scene = build_scene(subject.comparison, frame, _OVERLAY, "")
+            paint_frame(
+                painter,
+                area,
+                next(subject.backdrops(range(frame, frame + 1))),
+                scene,
+                replace(view, zoom=1.4 * view.zoom),
+                1.1,
+            )
+    return image
+
+
+class Crops(QObject):
+    def __init__(self, state: ViewState, jobs: Jobs, on_ready: Callable[[], None]) -> None:
+        super().__init__(state)
+        self._state, self._jobs, self._on_ready = state, jobs, on_ready
+        self._images: dict[Key, QImage] = {}
+        self._later = QTimer(self, singleShot=True, interval=300, timeout=on_ready)
+        state.study_changed.connect(self._forget)
+
+    def _forget(self) -> None:
+        self._jobs.cancel("crops")
+        self._images = {}
+
+    def get(self, failure: Failure) -> QImage | None:
+        """One is made at a time. Its arrival repaints the list, which asks for the next that is in view."""
+        key, state = _key(failure), self._state
+        waiting = key not in self._images and "crops" not in self._jobs.running and not self._later.isActive()
+        if waiting and state.opened and failure.tracker in state.opened.study.trackers:
+            if state.playing or state.scrubbing or (state.opened.loader and not state.opened.loader.idle):
+                self._later.start()  # The picture comes first.
+            else:
+                work = partial(draw_crops, state.opened.study, key)
+                self._jobs.start("crops", work, partial(self._keep, key), lambda error: self._keep(key, QImage()))
+        return self._images.get(key)
+
+    def _keep(self, key: Key, image: QImage) -> None:
+        self._images[key] = image
+        if len(self._images) > _MOST_KEPT:
+            del self._images[next(iter(self._images))]
+        self._on_ready()

@@ -1,0 +1,163 @@
+"""A curve over a threshold, linked to the frames in both directions."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QMenu
+
+from trackviewer.analysis.comparison import Lane
+from trackviewer.gui.controls import menu_text
+from trackviewer.gui.jobs import Jobs
+from trackviewer.gui.panels.plot_panel import PlotPanel, tracker_colour
+from trackviewer.gui.state import Threshold, ViewState
+from trackviewer.gui.theme import theme
+from trackviewer.metrics.eao import eao_range
+from trackviewer.model.run import Protocol
+from trackviewer.model.track import stretches
+from trackviewer.render.charts import CHARTS, Chart, Line, lines
+
+if TYPE_CHECKING:
+    from trackviewer.gui.panels.plot_view import PlotView
+
+_RESTING = {"iou": 0.5, "error_px": 20.0, "error_axis": 0.2}
+_PROTOCOLS = {
+    "eao": {Protocol.RESET, Protocol.MULTISTART},
+    "precision_recall": {Protocol.LONGTERM},
+    "f": {Protocol.LONGTERM},
+}
+_MOST_SEQUENCES = 12
+
+
+class CurvePanel(PlotPanel):
+    def __init__(self, state: ViewState, jobs: Jobs, chart: Chart) -> None:
+        super().__init__(state, jobs, chart.x_label, chart.y_label)
+        self.chart = chart
+        self._lines: list[Line] = []
+        self._x_range = chart.x_range or (0.0, 1.0)
+        hint = "Click to go to the nearest frame. Drag the dashed line to shade the frames that miss it."
+        self.setToolTip(hint if chart.measure else "Click to go to the frames behind a point.")
+        state.lanes_changed.connect(self._check_relevance)
+        state.shown_changed.connect(self._move_markers)
+        state.threshold_changed.connect(self._follow_threshold)
+
+    def _check_relevance(self) -> None:
+        comparison = self.state.all_lanes
+        protocols = (
+            {lane.result.protocol for lane in comparison.lanes} if comparison and comparison.has_truth else set()
+        )
+        self.set_relevant(bool(protocols & _PROTOCOLS.get(self.chart.curve, protocols)))
+
+    def prepare(self, view: "PlotView") -> None:
+        if self.chart.measure:
+            view.add_threshold(self._set_threshold)
+
+    def draw(self, view: "PlotView") -> None:
+        state, look = self.state, theme(self.state.dark)
+        self._lines = [line for line in lines(self.chart, state.plotted.scores) if len(line.x)]
+        if self.chart.x_range is None and self._lines:
+            low, high = min(line.x.min() for line in self._lines), max(line.x.max() for line in self._lines)
+            self._x_range = (0.0 if self.chart.curve == "eao" else float(low), float(max(high, low + 1e-6)))
+        view.reset(look, self._x_range)
+        if self.chart.curve == "eao" and state.study:
+            evaluation = state.survey.evaluation if len(state.plotted.sequences) > 1 else None
+            interval = (
+                evaluation.interval if evaluation else eao_range(state.eao_range, state.study.stack, [state.length])
+            )
+            view.add_band(interval.low, interval.high, look)
+        for line in reversed(self._lines):
+            view.add_curve(line.tracker, line.x, line.y, tracker_colour(state, line.tracker), look)
+        self._follow_threshold()
+        self._move_markers()
+
+    def _height(self, line: Line, x: float) -> float:
+        order = slice(None, None, 1 if line.x[0] <= line.x[-1] else -1)
+        return float(np.interp(x, line.x[order], line.y[order]))
+
+    def _follow_threshold(self) -> None:
+        state, chart = self.state, self.chart
+        own = state.threshold if state.threshold and state.threshold.chart is chart else None
+        if self.view:
+            resting = _RESTING.get(chart.measure or "", sum(self._x_range) / 2)
+            self.view.set_threshold(own.value if own else resting, own is not None, theme(state.dark))
+        what = chart.score_label + (f" · at {own.value:.3g}" if own else "")
+        entries = [
+            (line.tracker, line.score_text + (f" · {self._height(line, own.value):.2f}" if own else ""))
+            for line in self._lines
+        ]
+        self.legend.set(f"{what}: {state.plotted.caption}" if self._lines else state.plotted.caption, entries)
+
+    def _set_threshold(self, value: float) -> None:
+        self.state.threshold = Threshold(self.chart, float(np.clip(value, *self._x_range)))
+
+    def _lane(self, tracker: str) -> Lane | None:
+        lanes = self.state.comparison.lanes if self.state.comparison else ()
+        return next((lane for lane in lanes if lane.name == tracker), None)
+
+    def _move_markers(self) -> None:
+        if not (self.view and self.chart.measure and self.state.shown and self.on_screen):
+            return
+        for line in self._lines:
+            lane = self._lane(line.tracker)
+            x = (
+                min(max(lane.series(self.chart.measure)[self.state.shown.frame], self._x_range[0]), self._x_range[1])
+                if lane
+                else np.nan
+            )
+            self.view.move_marker(line.tracker, x, self._height(line, x))
+
+    def clicked(self, x: float, y: float) -> None:
+        """The nearest curve says whose frames are meant."""
+        state = self.state
+        if not self._lines:
+            return
+        line = min(self._lines, key=lambda line: abs(self._height(line, x) - y))
+        if self.chart.curve == "precision_recall":
+            confidences = state.plotted.scores[line.tracker].curves["f"].x[1:]
+            nearest = int(np.hypot(line.x - x, line.y - y).argmin())
+            state.threshold = Threshold(CHARTS["f"], float(confidences[min(nearest, len(confidences) - 2)]))
+        elif self.chart.measure is None:
+            self._go_after_start(line.tracker, round(x))
+        elif len(state.plotted.sequences) > 1:
+            self._set_threshold(x)
+            self._offer_sequences(line.tracker, x)
+        elif lane := self._lane(line.tracker):
+            frames = state.chosen if state.scope == "range" and state.chosen else range(state.length)
+            distance = np.abs(lane.series(self.chart.measure)[frames.start : frames.stop] - x)
+            if not np.isnan(distance).all():
+                state.jump(frames[int(np.nanargmin(distance))])
+
+    def _go_after_start(self, tracker: str, frames: int) -> None:
+        """To that many frames after the initialisation that is nearest to the playhead."""
+        if (lane := self._lane(tracker)) and lane.inits:
+            start = min(lane.inits, key=lambda frame: abs(frame - self.state.frame))
+            self.state.jump(start - frames if lane.run.backward else start + frames)
+
+    def _offer_sequences(self, tracker: str, x: float) -> None:
+        state, evaluation = self.state, self.state.survey.evaluation
+        if evaluation is None or tracker not in evaluation.trackers:
+            return
+        rates = {}
+        for name in state.plotted.sequences:
+            if scores := evaluation[tracker].per_sequence.get(name):
+                own = lines(self.chart, {tracker: scores})
+                rates[name] = (
+                    self._height(own[0], x) if own and len(own[0].x) > 1 else scores.values.get(self.chart.score) or 0
+                )
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction(f"Where {menu_text(tracker)} is lowest at {x:.3g}").setEnabled(False)
+        for name in sorted(rates, key=rates.__getitem__)[:_MOST_SEQUENCES]:
+            menu.addAction(
+                f"{menu_text(name)}\t{rates[name]:.2f}",
+                lambda name=name: state.visit(name, 0, lambda: self._go_to_miss(tracker)),
+            )
+        menu.popup(QCursor.pos())
+
+    def _go_to_miss(self, tracker: str) -> None:
+        """To the start of the longest stretch that misses the threshold."""
+        if (lane := self._lane(tracker)) and self.state.threshold:
+            starts, stops = stretches(self.state.threshold.misses(lane))
+            if len(starts):
+                self.state.jump(starts[(stops - starts).argmax()])

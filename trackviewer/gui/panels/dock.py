@@ -1,0 +1,45 @@
+"""A dock that stays out of the way while its panel has nothing to show."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QDockWidget, QWidget
+
+
+class Panel(QWidget):
+    relevance_changed = Signal()
+    attention_wanted = Signal()
+    relevant = False
+
+    def set_relevant(self, relevant: bool) -> None:
+        if relevant != self.relevant:
+            self.relevant = relevant
+            self.relevance_changed.emit()
+
+    def step(self, step: int) -> bool:
+        """Down or Up while this panel has the focus. False leaves the key to its usual meaning."""
+        return False
+
+
+class Dock(QDockWidget):
+    def __init__(self, name: str, title: str, panel: Panel) -> None:
+        super().__init__(title)
+        self.setObjectName(name)
+        self.setWidget(panel)
+        self.panel = panel
+        self.wanted = True
+        """False once the user has closed it."""
+        panel.relevance_changed.connect(self.refresh)
+        panel.attention_wanted.connect(self.raise_)
+
+    def refresh(self) -> None:
+        self.setVisible(self.wanted and self.panel.relevant)
+
+    def summon(self) -> None:
+        self.wanted = True
+        self.show()
+        self.raise_()
+        self.panel.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.wanted = False
+        super().closeEvent(event)

@@ -1,0 +1,110 @@
+"""A pyqtgraph plot with a threshold line and a marker per curve. Imported late: pyqtgraph is slow to load."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPointF, Qt  # Before pyqtgraph, which otherwise prefers PyQt.
+from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsItem
+
+# isort: split
+import numpy as np
+import pyqtgraph as pg
+
+from trackviewer.gui.theme import Theme
+from trackviewer.model.track import Floats
+from trackviewer.render.qt import font
+
+
+class PlotView(pg.PlotWidget):  # type: ignore[misc]
+    def __init__(self, x_label: str, y_label: str, on_click: Callable[[float, float], None]) -> None:
+        super().__init__(enableMenu=False)
+        self._labels = {"bottom": x_label, "left": y_label}
+        self._items: list[QGraphicsItem] = []
+        self._markers: dict[str, QGraphicsEllipseItem] = {}
+        self._on_click = on_click
+        self.threshold = None
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMouseEnabled(False, False)
+        self.hideButtons()
+        self.getPlotItem().layout.setContentsMargins(2, 8, 12, 2)
+        for side in self._labels:
+            axis = self.getAxis(side)
+            axis.setStyle(tickFont=font(10), tickLength=-3, maxTickLevel=0, hideOverlappingLabels=False)
+            axis.enableAutoSIPrefix(False)
+            axis.label.setFont(font(10, tabular=False))
+        self.getAxis("left").setTickSpacing(levels=[(0.25, 0)])
+        self.getAxis("left").setWidth(46)
+        self.scene().sigMouseClicked.connect(self._clicked)
+
+    def add_threshold(self, on_drag: Callable[[float], None]) -> None:
+        self.threshold = line = pg.InfiniteLine(movable=True)
+        line.setCursor(Qt.CursorShape.SizeHorCursor)
+        line.setZValue(5)
+        line.sigDragged.connect(lambda: on_drag(float(line.value())))
+        self.addItem(line, ignoreBounds=True)
+
+    def set_threshold(self, value: float, active: bool, look: Theme) -> None:
+        if self.threshold is not None:
+            self.threshold.setValue(value)
+            self.threshold.setPen(
+                pg.mkPen(look.accent if active else look.dim, width=1 + active, style=Qt.PenStyle.DashLine)
+            )
+            self.threshold.setHoverPen(pg.mkPen(look.accent, width=3))
+
+    def reset(self, look: Theme, x_range: tuple[float, float]) -> None:
+        for item in (*self._items, *self._markers.values()):
+            self.removeItem(item)
+        self._items, self._markers = [], {}
+        self.setBackground(look.panel)
+        for side, text in self._labels.items():
+            axis = self.getAxis(side)
+            axis.setPen(look.line)
+            axis.setTextPen(look.dim)
+            axis.setLabel(text, color=look.dim)
+        self.showGrid(True, True, 0.6)
+        self.setRange(xRange=x_range, yRange=(0, 1.02), padding=0)
+        if self.threshold is not None:
+            self.threshold.setBounds(x_range)
+
+    def add_curve(self, name: str, x: Floats, y: Floats, ink: str, look: Theme) -> None:
+        curve = pg.PlotCurveItem(x, y, pen=pg.mkPen(ink, width=1.6), antialias=True)
+        curve.setCacheMode(
+            QGraphicsItem.CacheMode.DeviceCoordinateCache
+        )  # A moving marker must not repaint the curves.
+        self._add(curve)
+        marker = self._markers[name] = QGraphicsEllipseItem(-4.5, -4.5, 9, 9)
+        marker.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations)
+        marker.setBrush(pg.mkBrush(ink))
+        marker.setPen(pg.mkPen(look.text))
+        marker.setZValue(10)
+        marker.hide()
+        self.addItem(marker, ignoreBounds=True)
+
+    def add_points(self, points: Floats, ink: str, size: int, look: Theme) -> None:
+        self._add(
+            pg.ScatterPlotItem(
+                pos=points, size=size, brush=pg.mkBrush(ink), pen=pg.mkPen(look.text if size > 8 else None)
+            )
+        )
+
+    def add_band(self, low: float, high: float, look: Theme) -> None:
+        band = pg.LinearRegionItem((low, high), movable=False, brush=pg.mkBrush(look.window), pen=pg.mkPen(None))
+        band.setZValue(-10)
+        self._add(band)
+
+    def _add(self, item: QGraphicsItem) -> None:
+        self._items.append(item)
+        self.addItem(item, ignoreBounds=True)
+
+    def move_marker(self, name: str, x: float, y: float) -> None:
+        if marker := self._markers.get(name):
+            marker.setVisible(not np.isnan(x))
+            if not np.isnan(x):
+                marker.setPos(x, y)
+
+    def _clicked(self, event: "pg.GraphicsScene.mouseEvents.MouseClickEvent") -> None:
+        box = self.getViewBox()
+        if event.button() == Qt.MouseButton.LeftButton and box.sceneBoundingRect().adjusted(-6, -6, 6, 6).contains(
+            event.scenePos()
+        ):
+            point: QPointF = box.mapSceneToView(event.scenePos())
+            self._on_click(point.x(), point.y())

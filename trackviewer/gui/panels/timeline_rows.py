@@ -1,0 +1,199 @@
+"""What the timeline's rows are, and how each is painted."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from trackviewer.analysis.comparison import Comparison, Lane
+from trackviewer.gui.navigation import missed
+from trackviewer.gui.state import ViewState
+from trackviewer.gui.theme import Theme, theme
+from trackviewer.metrics.measures import MEASURES
+from trackviewer.model.track import State
+from trackviewer.render.palette import colour
+from trackviewer.render.primitives import (
+    RIGHT,
+    TimeAxis,
+    draw_events,
+    draw_flags,
+    draw_series,
+    draw_text,
+    pen,
+    polygon,
+    tinted,
+)
+from trackviewer.render.qt import font
+
+GUTTER = 104
+RULER = 18
+SERIES_HEIGHT = 36
+_LANE = 14
+_ALL_LANES = 126
+
+
+def series_title(key: str) -> str:
+    return MEASURES[key].title if key in MEASURES else key.capitalize()
+
+
+@dataclass(frozen=True)
+class Rows:
+    series: list[str]
+    lanes: tuple[Lane, ...]
+    tags: list[str]
+
+    @classmethod
+    def of(cls, state: ViewState) -> "Rows":
+        comparison = state.comparison
+        if comparison is None:
+            return cls([], (), [])
+        measured = comparison.has_truth and bool(comparison.lanes)
+        series = [key for key in state.series if (measured if key in MEASURES else key in comparison.value_names)]
+        if not series and "confidence" in comparison.value_names:
+            series = ["confidence"]
+        return cls(
+            series, comparison.lanes, [name for name, flags in comparison.sequence.tags.items() if flags.any()][:6]
+        )
+
+    @property
+    def lane_height(self) -> float:
+        return min(max(_ALL_LANES / (len(self.lanes) + len(self.tags) + 1), 4), _LANE)
+
+    @property
+    def lanes_height(self) -> int:
+        return math.ceil(self.lane_height * (len(self.lanes) + len(self.tags)) + _LANE) + 4
+
+    @property
+    def least_height(self) -> int:
+        return RULER + SERIES_HEIGHT * len(self.series) + self.lanes_height
+
+
+def paint_rows(painter: QPainter, state: ViewState, rows: Rows, axis: TimeAxis, height: int) -> None:
+    comparison, look = state.comparison, theme(state.dark)
+    assert comparison is not None
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setFont(font(10))
+    _paint_ruler(painter, axis, look)
+    top = height - rows.lanes_height if rows.series else RULER
+    for at, key in enumerate(rows.series):
+        each = (top - RULER) / len(rows.series)
+        _paint_series(painter, state, key, axis, QRectF(axis.left, RULER + at * each + 2, axis.width, each - 6), look)
+    step, y = rows.lane_height, float(top)
+    for lane in rows.lanes:
+        _paint_name(painter, lane.name, y, step, colour(lane.slot))
+        _clipped(painter, axis)
+        _paint_lane(painter, state, lane, axis, y, step, look)
+        painter.setClipping(False)
+        y += step
+    _paint_name(painter, "Truth" if comparison.sequence.truth else "Notes", y, _LANE, look.dim)
+    for at, tag in enumerate(rows.tags):
+        _paint_name(painter, tag.replace("_", " "), y + _LANE + at * step, step, look.dim)
+    _clipped(painter, axis)
+    _paint_truth(painter, state, comparison, axis, y, look)
+    for at, tag in enumerate(rows.tags):
+        draw_flags(
+            painter,
+            axis,
+            comparison.sequence.tags[tag],
+            y + _LANE + (at + 0.3) * step,
+            0.4 * step,
+            tinted(look.dim, 0.55),
+        )
+
+
+def _clipped(painter: QPainter, axis: TimeAxis) -> None:
+    painter.setClipRect(QRectF(axis.left - 4, 0, axis.width + 8, 1e4))
+
+
+def _paint_name(painter: QPainter, name: str, top: float, height: float, ink: str) -> None:
+    if height >= 9:
+        painter.setFont(font(min(height - 1, 11), tabular=False))
+        draw_text(painter, QRectF(6, top, GUTTER - 14, height), name, ink)
+
+
+def _paint_ruler(painter: QPainter, axis: TimeAxis, look: Theme) -> None:
+    draw_text(painter, QRectF(6, 0, GUTTER, RULER), "Frame", look.dim)
+    step = max(round_up((axis.stop - axis.start) * 70 / axis.width), 1)
+    for number in np.arange(math.ceil((axis.start + 0.5) / step), (axis.stop + 0.5) // step + 1) * step:
+        x = axis.x(number - 0.5)
+        painter.fillRect(QRectF(round(x), RULER - 12, 1, 12), QColor(look.line))
+        if x + 4 + 7 * len(f"{number:.0f}") < axis.left + axis.width + 8:
+            draw_text(painter, QRectF(x + 4, 0, 60, RULER), f"{number:.0f}", look.dim)
+
+
+def round_up(value: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(max(value, 1e-9)))
+    return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= value)
+
+
+def _bounds(comparison: Comparison, key: str) -> tuple[float, float]:
+    if key in MEASURES and (bounds := MEASURES[key].bounds):
+        return bounds
+    values = np.concatenate([lane.series(key)[:: len(comparison) // 2000 + 1] for lane in comparison.lanes])
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return 0, 1
+    low, high = np.quantile(values, [0, 0.98])  # One slow first frame must not flatten all the other times.
+    return -round_up(-low) if low < 0 else 0, round_up(max(high, 20 if key == "error_px" else 1e-6))
+
+
+def _paint_series(painter: QPainter, state: ViewState, key: str, axis: TimeAxis, area: QRectF, look: Theme) -> None:
+    comparison, threshold = state.comparison, state.threshold
+    assert comparison is not None
+    low, high = _bounds(comparison, key)
+    painter.fillRect(area, QColor(look.well if state.dark else look.window))
+    painter.setFont(font(11, tabular=False))
+    draw_text(painter, QRectF(6, area.top(), GUTTER - 36, area.height()), series_title(key), look.text)
+    painter.setFont(font(9))
+    for value, y in ((high, area.top()), (low, area.bottom() - 10)):
+        draw_text(painter, QRectF(GUTTER - 46, y, 42, 10), f"{value:g}", look.dim, RIGHT)
+    painter.setClipRect(area.adjusted(0, -1, 0, 1))
+    levels = [(state.failure.iou, look.alarm)] if key == "iou" else []
+    if threshold:
+        draw_flags(painter, axis, missed(state), area.top(), area.height(), tinted(look.accent, 0.2))
+        levels += [(threshold.value, look.accent)] * (threshold.chart.measure == key)
+    for value, ink in levels:
+        y = round(area.bottom() - (value - low) / (high - low) * area.height()) + 0.5
+        painter.setPen(pen(tinted(ink, 0.7), 1, (4, 4)))
+        painter.drawLine(QPointF(area.left(), y), QPointF(area.right(), y))
+    for lane in comparison.lanes:
+        draw_series(painter, axis, lane.series(key), area, low, high, colour(lane.slot))
+    painter.setClipping(False)
+
+
+def _paint_lane(
+    painter: QPainter, state: ViewState, lane: Lane, axis: TimeAxis, top: float, height: float, look: Theme
+) -> None:
+    middle, ink = top + height / 2, colour(lane.slot)
+    lost = np.zeros(len(lane.iou), bool)
+    suspects = (failure.episode for failure in state.failures if failure.cost is None and failure.tracker == lane.name)
+    for episode in (*lane.episodes, *suspects):
+        lost[episode.first : episode.last + 1] = True
+    if state.threshold:
+        draw_flags(painter, axis, state.threshold.misses(lane), top + 1, height - 2, tinted(look.accent, 0.3))
+    draw_flags(painter, axis, ~lost & ~lane.track.where(State.SKIPPED), middle - 1.5, 3, QColor(ink))
+    draw_flags(painter, axis, lost, top + 0.15 * height, 0.7 * height, tinted(look.alarm, 0.42))
+    draw_events(painter, axis, lane, middle, min(0.28 * height, 4), look.text)
+
+
+def _paint_truth(
+    painter: QPainter, state: ViewState, comparison: Comparison, axis: TimeAxis, top: float, look: Theme
+) -> None:
+    truth, name = comparison.truth, comparison.sequence.name
+    draw_flags(painter, axis, truth.where(State.VISIBLE), top + _LANE / 2 - 1, 2, QColor(look.dim))
+    draw_flags(painter, axis, truth.where(State.ABSENT), top + 2, _LANE - 4, tinted(look.dim, 0.9), hatched=True)
+    draw_flags(painter, axis, truth.where(State.INVALID), top + 2, _LANE - 4, QColor(look.alarm))
+    painter.setPen(pen(look.panel))
+    painter.setBrush(QColor(look.accent))
+    for note in state.notes:
+        if note.sequence == name and note.last >= axis.start and note.first <= axis.stop:
+            painter.fillRect(axis.span(note.first, note.last, top + _LANE / 2 - 2, 4), QColor(look.accent))
+            x, y = axis.x(note.first + 0.5), top + _LANE / 2
+            painter.drawPolygon(polygon(np.array([[x - 5, y], [x, y - 5], [x + 5, y], [x, y + 5]])))
+    painter.setBrush(QColor(look.text))
+    for sequence, frame in state.pins:
+        if sequence == name:
+            painter.drawRect(QRectF(axis.x(frame + 0.5) - 3, top + _LANE / 2 - 4, 6, 8))

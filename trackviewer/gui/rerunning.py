@@ -1,0 +1,166 @@
+"""Running trackers from the window: again from this frame, or under a protocol."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from trackviewer.analysis.comparison import make_lane
+from trackviewer.formats.load import load_study
+from trackviewer.gui.controls import button, label, row
+from trackviewer.gui.dialogs.messages import ask_folder, show_error
+from trackviewer.gui.dialogs.run import RunDialog, TrackerChoice
+from trackviewer.gui.jobs import Jobs
+from trackviewer.gui.state import ViewState
+from trackviewer.model.errors import InputError, Progress
+from trackviewer.model.run import Protocol, Result
+from trackviewer.model.track import State
+from trackviewer.runner.job import JobReport, run_job
+from trackviewer.runner.rerun import Rerun
+from trackviewer.runner.spec import TrackerSpec
+from trackviewer.runner.starts import Plan, Start
+
+
+class RerunBar(QWidget):
+    """Shown above the picture while there is a re-run to stop, keep or discard."""
+
+    def __init__(self, state: ViewState, jobs: Jobs) -> None:
+        super().__init__()
+        self._state, self._jobs = state, jobs
+        self.choice: TrackerChoice | None = None
+        self._rerun: Rerun | None = None
+        self._drawn = 0
+        self._words = label()
+        self._words.setMinimumWidth(50)
+        self._stop = button("Stop", "Stop here, and keep what has been tracked on the screen", self.stop)
+        keep = button("Keep…", "Save the run, and add it as a tracker", self.keep)
+        self.setLayout(
+            row(self._words, None, self._stop, keep, button("Discard", "Remove the run", self.discard), margin=3)
+        )
+        self.hide()
+        self._timer = QTimer(self, interval=100, timeout=self._grow)
+        state.sequence_changed.connect(self.discard)
+        state.box_drawn.connect(self._start)
+
+    def rerun(self, ask: bool = False) -> None:
+        """With the tracker of last time, unless there is none or the user wants to be asked."""
+        if ask or self.choice is None:
+            RunDialog(self.window(), self._jobs, self.choice, on_rerun=self._chosen)
+            return
+        state = self._state
+        if state.comparison is None or state.shown is None:
+            return
+        state.jump(state.shown.frame)
+        if self.choice.draw or state.comparison.truth.state[state.frame] != State.VISIBLE:
+            state.drawing = True
+            state.message.emit("Drag a box around the target. Esc cancels.")
+        else:
+            self._start(tuple(state.comparison.truth.boxes[state.frame].tolist()))
+
+    def _chosen(self, choice: TrackerChoice) -> None:
+        self.choice = choice
+        self.rerun()
+
+    def _start(self, box: tuple[float, ...]) -> None:
+        state = self._state
+        if not (self.choice and state.opened and state.shown):
+            return
+        last = len(state.opened.loader.frames) if state.opened.loader else state.length
+        if state.shown.frame >= last:
+            state.message.emit("There is no picture to track in at this frame.")
+            return
+        rerun = Rerun(self.choice.spec, state.opened.comparison.sequence, Start(range(state.shown.frame, last), box))
+        self._rerun, self._drawn = rerun, -1
+        job = self._jobs.start(
+            "rerun", lambda progress: rerun.perform(lambda: not job.cancelled), lambda _: self._grow(), self._failed
+        )
+        self._timer.start()
+        self._grow()
+        self.show()
+
+    def _failed(self, error: InputError) -> None:
+        self._grow()
+        show_error(self.window(), str(error))
+
+    def _grow(self) -> None:
+        state, rerun, running = self._state, self._rerun, "rerun" in self._jobs.running
+        if not running:
+            self._timer.stop()
+        if rerun is None or state.comparison is None or state.study is None:
+            return
+        self._stop.setEnabled(running)
+        count, total = len(rerun.outputs), len(rerun.start.frames)
+        self._words.setText(
+            f" {rerun.name}: {'tracking' if running else 'done' if count == total else 'stopped'}, {count} of {total} frames"
+        )
+        if count != self._drawn:
+            self._drawn, run = count, rerun.so_far(state.length)
+            name = rerun.name + " (new)" * (rerun.name in state.study.trackers)
+            result = Result(Protocol.OPE, (run,))
+            state.set_reruns(
+                (make_lane(name, len(state.study.trackers), result, run, state.comparison.truth, state.failure),)
+            )
+
+    def stop(self) -> None:
+        self._jobs.cancel("rerun")
+        self._grow()
+
+    def discard(self) -> None:
+        self._jobs.cancel("rerun")
+        self._timer.stop()
+        if self._rerun:
+            self._rerun = None
+            self._state.set_reruns(())
+        self.hide()
+
+    def keep(self) -> None:
+        self.stop()
+        if self._rerun and self._rerun.outputs:
+            ask_folder(self.window(), "Keep the run in a folder under", self.keep_in)
+
+    def keep_in(self, folder: Path) -> None:
+        rerun, study = self._rerun, self._state.study
+        if rerun and study:
+
+            def kept(path: Path) -> None:
+                self.discard()
+                self._state.sources_wanted.emit(study.sources.adding([path]))
+
+            self._jobs.start("keep", lambda progress: rerun.save(folder, study), kept)
+
+    def run_protocol(self) -> None:
+        RunDialog(self.window(), self._jobs, self.choice, on_protocol=self.start_protocol)
+
+    def start_protocol(self, spec: TrackerSpec, plan: Plan, output: Path) -> None:
+        state = self._state
+        if state.opened is None:
+            return
+        self.choice = TrackerChoice(spec)
+        sources, name = state.opened.study.sources, state.opened.name
+
+        def work(progress: Progress) -> JobReport:
+            return run_job(
+                load_study(replace(sources, sequences=(name,), browse=False, results=())),
+                spec,
+                output,
+                plan,
+                progress=progress,
+            )
+
+        self._jobs.start(
+            "protocol", work, partial(self._add, sources.data, plan), title=f"{spec.name}, {plan.protocol}"
+        )
+
+    def _add(self, data: object, plan: Plan, report: JobReport) -> None:
+        state = self._state
+        if report.failures:
+            show_error(self.window(), f"{len(report.failures)} runs failed. {report.failures[0]}")
+        state.message.emit(str(report))
+        if state.study and state.study.sources.data is data and (report.done or report.kept):
+            sources = state.study.sources
+            state.overlay = replace(state.overlay, fan=plan.protocol in (Protocol.TRE, Protocol.SRE))
+            state.sources_wanted.emit(
+                sources if (None, report.folder) in sources.results else sources.adding([report.folder])
+            )

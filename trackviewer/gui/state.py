@@ -1,0 +1,281 @@
+"""What is open and what is selected. Views change it, and repaint on its signals."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Literal, Self, TypeVar, overload
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from trackviewer.analysis.comparison import Comparison, Lane
+from trackviewer.analysis.episodes import FailureRule
+from trackviewer.analysis.evaluation import Evaluation, default_rule
+from trackviewer.analysis.inbox import Failure
+from trackviewer.analysis.scoring import Settings
+from trackviewer.gui.opening import Opened
+from trackviewer.media.frames import DEFAULT_FPS
+from trackviewer.metrics.tally import Scores
+from trackviewer.model.errors import Finding
+from trackviewer.model.study import Study
+from trackviewer.model.track import Bools, Floats
+from trackviewer.render.camera import View
+from trackviewer.render.charts import Chart
+from trackviewer.render.primitives import Backdrop
+from trackviewer.render.scene import Overlay
+from trackviewer.review.note import Note
+
+T = TypeVar("T")
+Scope = Literal["range", "sequence", "filtered", "benchmark"]
+
+
+class Watched(Generic[T]):
+    """An attribute that emits a signal when it changes. An equal value emits nothing, which ends echoes between views."""
+
+    def __init__(self, default: T, signal: Callable[["ViewState"], Any]) -> None:
+        self._default, self._signal = default, signal
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._key = f"_{name}"
+
+    @overload
+    def __get__(self, state: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, state: "ViewState", owner: type) -> T: ...
+    def __get__(self, state: "ViewState | None", owner: type) -> "T | Self":
+        return self if state is None else vars(state).get(self._key, self._default)
+
+    def __set__(self, state: "ViewState", value: T) -> None:
+        if value != self.__get__(state, ViewState):
+            vars(state)[self._key] = value
+            self._signal(state).emit()
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """The picture on the screen. Boxes and numbers are painted from this frame, never from the one requested."""
+
+    frame: int
+    backdrop: Backdrop
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Threshold:
+    chart: Chart
+    value: float
+
+    def misses(self, lane: Lane) -> Bools:
+        """A frame with no output misses every threshold."""
+        series = lane.series(self.chart.measure or "iou")
+        if self.chart.measure == "confidence":
+            return series < self.value
+        return ~np.isnan(lane.iou) & ~(series <= self.value if self.chart.misses_above else series > self.value)
+
+
+@dataclass(frozen=True)
+class SequenceRow:
+    """What the browser says about a sequence."""
+
+    length: int
+    attributes: tuple[str, ...]
+    auc: dict[str, float | None]
+    failures: dict[str, int]
+    strips: dict[str, Floats]
+
+
+@dataclass(eq=False)
+class Survey:
+    """What is known so far about the whole study. It fills in the background."""
+
+    rows: dict[str, SequenceRow] = field(default_factory=dict)
+    evaluation: Evaluation | None = None
+    failures: list[Failure] | None = None
+    findings: list[Finding] | None = None
+    problem: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Plotted:
+    """The scores behind the plots, for the current scope."""
+
+    scores: dict[str, Scores] = field(default_factory=dict)
+    sequences: tuple[str, ...] = ()
+    caption: str = ""
+
+
+class ViewState(QObject):
+    study_changed = Signal()
+    sequence_changed = Signal()
+    lanes_changed = Signal()
+    request_changed = Signal()
+    shown_changed = Signal()
+    range_changed = Signal()
+    look_changed = Signal()
+    series_changed = Signal()
+    threshold_changed = Signal()
+    settings_changed = Signal()
+    run_changed = Signal()
+    scope_changed = Signal()
+    plotted_changed = Signal()
+    survey_changed = Signal()
+    failures_changed = Signal()
+    selection_changed = Signal()
+    notes_changed = Signal()
+    pins_changed = Signal()
+    theme_changed = Signal()
+    message = Signal(str)
+    visit_wanted = Signal(str, int, object)
+    """A sequence, a frame, and what to do on arrival, or None."""
+    upcoming_changed = Signal()
+    sources_wanted = Signal(object)
+    box_drawn = Signal(tuple)
+
+    shown = Watched[Shown | None](None, lambda self: self.shown_changed)
+    speed = Watched(1.0, lambda self: self.request_changed)
+    playing = Watched(False, lambda self: self.request_changed)
+    scrubbing = Watched(False, lambda self: self.request_changed)
+    loop = Watched(False, lambda self: self.request_changed)
+    chosen = Watched[range | None](None, lambda self: self.range_changed)
+    overlay = Watched(Overlay(), lambda self: self.look_changed)
+    view = Watched(View(), lambda self: self.look_changed)
+    drawing = Watched(False, lambda self: self.look_changed)
+    """The next drag on the picture draws a box."""
+    series = Watched[tuple[str, ...]](("iou", "error_px"), lambda self: self.series_changed)
+    readout = Watched(("iou", "error_px"), lambda self: self.series_changed)
+    threshold = Watched[Threshold | None](None, lambda self: self.threshold_changed)
+    rule_name = Watched[str | None](None, lambda self: self.settings_changed)
+    failure = Watched(FailureRule(), lambda self: self.settings_changed)
+    hit_thresholds = Watched((0.5, 20.0), lambda self: self.settings_changed)
+    eao_range = Watched[tuple[int, int] | None](None, lambda self: self.settings_changed)
+    run = Watched[str | None](None, lambda self: self.run_changed)
+    scope = Watched[Scope]("sequence", lambda self: self.scope_changed)
+    listed = Watched[tuple[str, ...]]((), lambda self: self.scope_changed)
+    """The sequences that pass the browser's filter, in its order."""
+    plotted = Watched(Plotted(), lambda self: self.plotted_changed)
+    failures = Watched[tuple[Failure, ...]]((), lambda self: self.failures_changed)
+    """Of the open sequence, by time."""
+    selected = Watched[Failure | None](None, lambda self: self.selection_changed)
+    upcoming = Watched[tuple[str, int] | None](None, lambda self: self.upcoming_changed)
+    """Where the list that is being walked leads next."""
+    notes = Watched[tuple[Note, ...]]((), lambda self: self.notes_changed)
+    pins = Watched[tuple[tuple[str, int], ...]]((), lambda self: self.pins_changed)
+    dark = Watched(True, lambda self: self.theme_changed)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.opened: Opened | None = None
+        self.all_lanes: Comparison | None = None
+        self.comparison: Comparison | None = None
+        """The lanes that are not hidden."""
+        self.hidden: frozenset[str] = frozenset()
+        self.reruns: tuple[Lane, ...] = ()
+        self.survey = Survey()
+        self.subject: tuple[str, str, range] | None = None
+        """The tracker, sequence and frames of the difference that was last visited. A verdict key can mean it."""
+        self.frame = 0
+        """The frame that is wanted. `shown` follows as soon as it is decoded."""
+        self.direction = 1
+        self.settings_changed.connect(self._follow_failure_rule)
+
+    @property
+    def study(self) -> Study | None:
+        return self.opened and self.opened.study
+
+    @property
+    def length(self) -> int:
+        return len(self.comparison or ())
+
+    @property
+    def fps(self) -> float:
+        if self.opened is None:
+            return DEFAULT_FPS
+        return self.opened.comparison.sequence.fps or (
+            self.opened.loader.frames.fps if self.opened.loader else DEFAULT_FPS
+        )
+
+    @property
+    def settings(self) -> Settings:
+        assert self.opened is not None
+        study = self.opened.study
+        return Settings(
+            default_rule(study, [study.trial(self.opened.name)], self.rule_name), *self.hit_thresholds, self.failure
+        )
+
+    def present(self, opened: Opened, shown: Shown) -> None:
+        """Picture and boxes change together. The same sequence read again keeps the user's place."""
+        previous, self.opened = self.opened, opened
+        same_data = previous is not None and previous.study.sources.data is opened.study.sources.data
+        same_sequence = same_data and previous is not None and previous.name == opened.name
+        fits = self.chosen is not None and self.chosen.stop <= len(opened.comparison)
+        self.blockSignals(True)
+        if not same_data:
+            self.hidden, self.pins, self.threshold, self.scope, self.notes = frozenset(), (), None, "sequence", ()
+            self.selected, self.upcoming, self.rule_name, self.eao_range, self.run = None, None, None, None, None
+        if previous is None or previous.study is not opened.study:
+            self.survey = Survey()
+        if not same_sequence:
+            self.playing, self.direction, self.reruns, self.failures, self.drawing = False, 1, (), (), False
+            self.view, self.plotted = View(follow=self.view.follow and same_data), Plotted()
+        if not (same_sequence and fits):
+            self.chosen, self.loop = None, False
+            self.scope = "sequence" if self.scope == "range" else self.scope
+        self.frame, self.shown = shown.frame, shown
+        self._combine_lanes()
+        self.blockSignals(False)
+        if previous is None or previous.study is not opened.study:
+            self.study_changed.emit()
+        if not same_sequence:
+            self.sequence_changed.emit()
+        for signal in (
+            self.lanes_changed,
+            self.range_changed,
+            self.look_changed,
+            self.threshold_changed,
+            self.plotted_changed,
+        ):
+            signal.emit()
+        self.request_changed.emit()
+        self.shown_changed.emit()
+
+    def seek(self, frame: int) -> None:
+        frame = min(max(int(frame), 0), max(self.length - 1, 0))
+        if frame != self.frame:
+            self.frame = frame
+            self.request_changed.emit()
+
+    def jump(self, frame: int, direction: int = 1) -> None:
+        """Pause on a frame."""
+        self.playing, self.direction = False, direction
+        self.seek(frame)
+
+    def visit(self, sequence: str, frame: int = 0, then: Callable[[], None] | None = None) -> None:
+        self.visit_wanted.emit(sequence, frame, then)
+
+    def choose(self, frames: range | None) -> None:
+        """A chosen range loops, and the plots follow it, until it is cleared."""
+        self.loop = frames is not None
+        self.chosen = frames
+        if self.scope in ("range", "sequence"):
+            self.scope = "sequence" if frames is None else "range"
+
+    def hide(self, trackers: frozenset[str]) -> None:
+        self.hidden = trackers
+        self._combine_lanes()
+        self.lanes_changed.emit()
+
+    def set_reruns(self, lanes: tuple[Lane, ...]) -> None:
+        self.reruns = lanes
+        self.hide(self.hidden)
+
+    def _combine_lanes(self) -> None:
+        if self.opened:
+            stored = self.opened.comparison
+            lanes = (*stored.lanes, *(lane for lane in self.reruns if len(lane.iou) == len(stored)))
+            self.all_lanes = replace(
+                stored, lanes=tuple(lane.under(self.failure) for lane in lanes), failure=self.failure
+            )
+            self.comparison = self.all_lanes.only({lane.name for lane in lanes} - self.hidden)
+
+    def _follow_failure_rule(self) -> None:
+        if self.all_lanes and self.all_lanes.failure != self.failure:
+            self.hide(self.hidden)

@@ -1,0 +1,58 @@
+"""Noticing that result files, or another window's notes, have changed. It polls, since network mounts send no events."""
+
+import time
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer
+
+from trackviewer.gui.jobs import Jobs
+
+Stamps = dict[Path, tuple[int, int] | None]
+_SHORTEST_PAUSE_MS = 700
+_PAUSE_PER_LOOK = 300
+"""The pause is so many times as long as a look takes, which keeps an idle window under 1% of a core."""
+
+
+def _stamps(paths: Iterable[Path]) -> tuple[Stamps, float]:
+    started, stamps = time.thread_time(), Stamps()
+    for path in paths:
+        try:
+            status = path.stat()
+            stamps[path] = status.st_mtime_ns, status.st_size
+        except OSError:
+            stamps[path] = None
+    return stamps, time.thread_time() - started
+
+
+class Watcher(QObject):
+    def __init__(self, jobs: Jobs, channel: str, on_change: Callable[[], None]) -> None:
+        super().__init__(jobs)
+        self._jobs, self._channel, self._on_change = jobs, channel, on_change
+        self._paths: frozenset[Path] = frozenset()
+        self._known: Stamps | None = None
+        self._latest: Stamps | None = None
+        self._timer = QTimer(self, singleShot=True, timeout=self._look)
+
+    def watch(self, paths: Iterable[Path]) -> None:
+        self._paths, self._known, self._latest = frozenset(paths), None, None
+        self._look()
+
+    def try_again(self) -> None:
+        """The change that was just reported could not be acted on; report it once more."""
+        self._known = {**(self._known or {}), Path(): None}
+
+    def _look(self) -> None:
+        self._timer.stop()
+        self._jobs.start(self._channel, partial(lambda paths, progress: _stamps(paths), self._paths), self._compare)
+
+    def _compare(self, answer: tuple[Stamps, float]) -> None:
+        stamps, seconds = answer
+        settled, self._latest = stamps == self._latest, stamps  # A file that is still being written is left alone.
+        pause = max(_SHORTEST_PAUSE_MS, round(1000 * _PAUSE_PER_LOOK * seconds))
+        self._known = self._known or stamps
+        self._timer.start(pause if stamps == self._known else 300)
+        if stamps != self._known and settled:
+            self._known = stamps
+            self._on_change()

@@ -1,0 +1,143 @@
+"""The main window. It puts the parts together, and holds no feature of its own."""
+
+import sys
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QSettings, QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QWidget
+
+from trackviewer.gui import navigation
+from trackviewer.gui.actions import action_table
+from trackviewer.gui.bars import StatusBar, Toolbar, Transport
+from trackviewer.gui.canvas import Canvas
+from trackviewer.gui.controls import column
+from trackviewer.gui.dialogs.messages import confirm, show_error
+from trackviewer.gui.docks import Docks
+from trackviewer.gui.exporting import Exporting
+from trackviewer.gui.feed import Feed
+from trackviewer.gui.files import Files
+from trackviewer.gui.jobs import Jobs
+from trackviewer.gui.menus import Menus
+from trackviewer.gui.opener import Opener
+from trackviewer.gui.playback import Playback
+from trackviewer.gui.rerunning import RerunBar
+from trackviewer.gui.reviewing import Reviewing
+from trackviewer.gui.state import ViewState
+from trackviewer.gui.surveyor import Surveyor
+from trackviewer.gui.theme import apply_theme, icon
+from trackviewer.model.errors import InputError
+
+
+class Window(QMainWindow):
+    def __init__(self, settings_path: Path | None = None) -> None:
+        super().__init__()
+        settings_path = settings_path or platformdirs.user_config_path("trackviewer") / "window.ini"
+        self._settings = settings = QSettings(str(settings_path), QSettings.Format.IniFormat, self)
+        self._leaving = self._shut = False
+        self.state = state = ViewState(self)
+        state.dark = settings.value("theme") != "light"
+        apply_theme(self, state.dark)
+        self.jobs = jobs = Jobs(self)
+        Feed(state, jobs)
+        self.playback, self.opener, self.surveyor = Playback(state), Opener(state, jobs), Surveyor(state, jobs)
+        self.files = Files(self, state, jobs, self.opener, settings)
+        self.reviewing = Reviewing(self, state, jobs, lambda: self.step(1))
+        self.canvas, self.rerun_bar = Canvas(state), RerunBar(state, jobs)
+        self.exporting = Exporting(self, state, jobs, self.canvas, settings)
+        self.transport = Transport(state, self.canvas.setFocus)
+        center = QWidget()
+        center.setLayout(column(self.rerun_bar, self.canvas, self.transport, spacing=0))
+        self.setCentralWidget(center)
+        self.docks = Docks(self, state, jobs, self.playback, self.reviewing)
+        self.menus = Menus(self, state, action_table(self))
+        self.transport.complete(self.menus)
+        self.toolbar = Toolbar(state, self.menus, self.canvas.setFocus)
+        self.addToolBar(self.toolbar)
+        self.setStatusBar(StatusBar(state, jobs))
+
+        self.setWindowTitle("trackviewer")
+        self.setWindowIcon(icon("app", side=128))
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1560, 940)).expandedTo(QSize(1000, 640)))
+        if isinstance(geometry := settings.value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        self.docks.restore(settings)
+        self.canvas.setFocus()
+        self.docks.browser.opened.connect(self.canvas.setFocus)
+        jobs.failed.connect(lambda text: show_error(self, text))
+        state.theme_changed.connect(lambda: apply_theme(self, state.dark))
+        state.sequence_changed.connect(self._retitle)
+
+    def _retitle(self) -> None:
+        assert self.state.opened is not None
+        names = dict.fromkeys([self.state.opened.name, self.state.opened.study.name, "trackviewer"])
+        self.setWindowTitle(" – ".join(names))
+
+    def step(self, step: int) -> None:
+        """Down and Up."""
+        dock = self.docks.focused()
+        if not (dock and dock.panel.step(step)):
+            navigation.step_failure(self.state, step)
+
+    def escape(self) -> None:
+        if self.canvas.hasFocus() and not self.state.drawing:
+            self.state.threshold = None
+        self.state.drawing = False
+        self.canvas.setFocus()
+
+    def show_keys(self) -> None:
+        self.menus.show_sheet()
+
+    def show_scores(self, view: str) -> None:
+        from trackviewer.gui.dialogs.scores import ScoresDialog
+
+        ScoresDialog(self, self.state, self.jobs, view)
+
+    def createPopupMenu(self) -> None:  # type: ignore[override]
+        """Qt's own menu of docks would not remember what the user closed. View > Panels does."""
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.opener.drop([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        exporting = any(channel.startswith("export") for channel in self.jobs.running)
+        unsaved = self.reviewing.unwritten and "write notes" not in self.jobs.running
+        if (exporting or unsaved) and not self._leaving:
+            event.ignore()
+            confirm(
+                self,
+                f"{'Some notes could not be saved' if unsaved else 'An export is running'}. Quit anyway?",
+                "Quit",
+                self._leave,
+            )
+        else:
+            self.shut_down()
+
+    def _leave(self) -> None:
+        self._leaving = True
+        self.close()
+
+    def shut_down(self) -> None:
+        """No thread and no child process outlives this."""
+        if self._shut:
+            return
+        self._shut = True
+        self.state.playing = False
+        self._settings.setValue("theme", "dark" if self.state.dark else "light")
+        self._settings.setValue("geometry", self.saveGeometry())
+        self.docks.save(self._settings)
+        self._settings.sync()
+        self.jobs.close()
+        QCoreApplication.sendPostedEvents(self.jobs, QEvent.Type.MetaCall)  # Late answers release what they opened.
+        self.opener.close()
+        try:
+            self.reviewing.flush()
+        except InputError as error:
+            lost = "".join(f"\n{note.sequence} {note.frames}: {note.words}" for note in self.reviewing.unwritten)
+            print(f"{error} These notes were not saved:{lost}", file=sys.stderr)

@@ -1,8 +1,14 @@
+import json
 import os
 from pathlib import Path
 
+import platformdirs
 import pytest
+from click.testing import CliRunner
 from hypothesis import settings
+from tracks import make_benchmark
+
+from trackviewer.cli.main import commands
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=60)
@@ -25,3 +31,43 @@ def footage():
 @pytest.fixture(scope="session")
 def scores():
     return _shared("scores")
+
+
+@pytest.fixture(autouse=True)
+def own_user_folders(tmp_path_factory, monkeypatch):
+    """No test may touch the notes, settings or cache of whoever runs it."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("TRACKVIEWER_NOTES", str(home / "notes.sqlite"))
+    for kind in ("config", "cache"):
+        monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", str(home / kind))
+        monkeypatch.setattr(platformdirs, f"user_{kind}_path", lambda name, kind=kind: home / kind / name)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def widgets_first(qapp):
+    """An export would otherwise start an application that cannot hold the widgets of later tests."""
+
+
+class Command:
+    """Runs `trackviewer` in this process. An exception that is not a clean exit fails the test."""
+
+    def __call__(self, *arguments, status=0):
+        result = CliRunner().invoke(commands, [str(argument) for argument in arguments], catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    def json(self, *arguments, status=0):
+        return json.loads(self(*arguments, "--json", status=status).stdout)
+
+    def error(self, *arguments):
+        return self(*arguments, status=2).stderr
+
+
+@pytest.fixture
+def cli():
+    return Command()
+
+
+@pytest.fixture
+def benchmark_folder(tmp_path):
+    return make_benchmark(tmp_path)

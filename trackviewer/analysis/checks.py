@@ -7,7 +7,7 @@ import numpy as np
 from trackviewer.media.footage import open_footage
 from trackviewer.media.listing import frame_names, image_names
 from trackviewer.metrics.boxes import centers, iou, length
-from trackviewer.model.errors import Finding, InputError, Progress, Repair, listing, no_progress
+from trackviewer.model.errors import Finding, InputError, Progress, Repair, count_of, listing, no_progress
 from trackviewer.model.run import Protocol, Run
 from trackviewer.model.study import Study, Trial
 from trackviewer.model.track import Boxes, Ints, State, Track, is_box
@@ -123,7 +123,7 @@ def _check_offset(run: Run, truth: Track, sequence: str, tracker: str) -> Iterat
         *_, shift, before, after = max(candidates)
         repair = Repair(tracker, "first_frame", run.start + shift + 1)
         message = (
-            f"{run.path or 'the result'} fits better {abs(shift)} frame{'s' * (abs(shift) > 1)} "
+            f"{run.path or 'the result'} fits better {count_of(abs(shift), 'frame')} "
             f"{'later' if shift > 0 else 'earlier'}: mean IoU {after:.2f} against {before:.2f}. If the file is shifted, "
             f"and the tracker does not merely lag, give {' '.join(repair.arguments)}."
         )

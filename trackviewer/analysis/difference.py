@@ -10,7 +10,7 @@ from trackviewer.analysis.scoring import judge_run, why_unscorable
 from trackviewer.analysis.spans import cut
 from trackviewer.metrics.one_pass import auc_credit
 from trackviewer.metrics.rules import Rule
-from trackviewer.model.errors import InputError, Progress, no_progress
+from trackviewer.model.errors import InputError, Progress, count_of, no_progress
 from trackviewer.model.study import Study, Trial
 from trackviewer.model.track import Floats
 
@@ -79,19 +79,24 @@ class Difference:
         """The sum of the five largest spans that point the same way as the difference."""
         return sum(sorted((span.delta for span in self.spans if span.delta * self.delta > 0), key=abs)[-5:])
 
+    @property
+    def top_five_text(self) -> str:
+        """Where losses and gains nearly cancel, a share of the difference would mean nothing."""
+        share = f" ({self.top_five / self.delta:.0%})" if 0 < abs(self.top_five) <= 2 * abs(self.delta) else ""
+        return f"Top five {'gains' if self.delta > 0 else 'losses'}: {100 * self.top_five:+.2f}{share}"
+
     def summary(self) -> list[str]:
         lines = [
             f"{self.candidate} {100 * self.candidate_auc:.2f} against {self.baseline} {100 * self.baseline_auc:.2f}: "
-            f"{100 * self.delta:+.2f} AUC points on {len(self.per_sequence)} sequences, rule {self.rules}."
+            f"{100 * self.delta:+.2f} AUC points on {count_of(len(self.per_sequence), 'sequence')},"
+            f" rule {self.rules}."
         ]
         if self.interval:
             lines.append(
                 "95% interval {:+.2f} to {:+.2f} ({}).".format(*(100 * x for x in self.interval), INTERVAL_CAVEAT)
             )
         if self.delta:
-            lines.append(
-                f"The top five spans make {100 * self.top_five:+.2f}, {self.top_five / self.delta:.0%} of the difference."
-            )
+            lines.append(f"{self.top_five_text}.")
         if self.per_attribute:
             lines.append(
                 "By attribute: " + ", ".join(f"{name} {100 * x:+.1f}" for name, x in self.per_attribute.items()) + "."

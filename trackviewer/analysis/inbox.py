@@ -110,8 +110,9 @@ def sequence_failures(comparison: Comparison, rule: Rule) -> SequenceFailures:
             counts[lane.name] = 1
             continue
         judged = judge_run(lane.run, sequence, rule, lane.iou)
-        counts[lane.name] = max(int(judged.counted.sum()), 1)
-        skipped = (lane.track.where(State.SKIPPED) & lane.truth.where(State.VISIBLE))[: len(judged.counted)]
+        # The frames that a reset run sits out after a failure count as misses here, or its failures would cost nothing.
+        skipped = (own_lost & lane.track.where(State.SKIPPED) & lane.truth.where(State.VISIBLE))[: len(judged.counted)]
+        counts[lane.name] = max(int((judged.counted | skipped).sum()), 1)
         shortfall = np.where(judged.trusted | skipped, best_credit(rule) - auc_credit(judged, rule), 0)
         running = np.append(0, shortfall.cumsum()) / counts[lane.name]
         firsts, lasts, onsets = np.array([(e.first, e.last, e.onset) for e in lane.episodes], int).reshape(-1, 3).T

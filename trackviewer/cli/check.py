@@ -7,6 +7,7 @@ import click
 
 from trackviewer.cli.options import takes_form, takes_sources
 from trackviewer.cli.printing import open_study, print_json, progress_bar
+from trackviewer.model.errors import count_of
 
 if TYPE_CHECKING:
     from trackviewer.model.sources import Sources
@@ -27,6 +28,6 @@ def command(sources: "Sources", form: str | None) -> None:
     else:
         for finding in condensed(findings):
             click.echo(f"[{finding.kind}] {finding}")
-        found = f"{len(findings)} finding{'s' * (len(findings) != 1)}" if findings else "No findings"
-        click.echo(f"{found} in {len(study.sequences)} sequences with {len(study.trackers)} trackers.")
+        scope = f"{count_of(len(study.sequences), 'sequence')} with {count_of(len(study.trackers), 'tracker')}"
+        click.echo(f"{count_of(len(findings), 'finding')} in {scope}.")
     sys.exit(bool(findings))

@@ -25,7 +25,7 @@ _DAY = ((74, 134, 208), (208, 226, 238), (58, 104, 62))
 _DUSK = ((66, 82, 148), (248, 190, 142), (66, 66, 84))
 _MORNING = ((104, 156, 204), (244, 228, 198), (104, 116, 58))
 STORIES = (
-    Story("lighthouse", _DAY, lambda t: (130 + 560 * t, 200 + 30 * sin(7 * t), 62), has_tower=True),
+    Story("lighthouse", _DAY, lambda t: (130 + 560 * t, 190 + 62 * sin(7 * t), 62), has_tower=True),
     Story(
         "look-alike",
         _DUSK,

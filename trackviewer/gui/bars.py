@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QAbstractSpinBox, QProgressBar, QSizePolicy, QStatusBar, QToolBar, QWidget
 
 from trackviewer.gui.controls import button, combo, fill, label, number_field, row
@@ -202,10 +203,19 @@ class StatusBar(QStatusBar):
         self.setFixedHeight(24)
         self._timer = QTimer(self, interval=200, timeout=self._refresh)
         jobs.changed.connect(self._wake)
-        state.message.connect(lambda text: self.showMessage(text, 8000))
-        state.lanes_changed.connect(self._describe)
+        self._message_over = QTimer(self, singleShot=True, interval=8000, timeout=self._describe)
+        state.message.connect(self._say)
+        state.sequence_changed.connect(self._describe)
+
+    def _say(self, text: str) -> None:
+        if text:
+            self._about.setText(text)
+            self._about.setForegroundRole(QPalette.ColorRole.WindowText)
+            self._message_over.start()
 
     def _describe(self) -> None:
+        self._about.clear()
+        self._about.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         if (comparison := self._state.comparison) and (shown := self._state.shown):
             sequence = comparison.sequence
             size = "{}×{}".format(*shown.backdrop.size) if sequence.footage else "no pictures"

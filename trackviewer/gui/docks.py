@@ -62,6 +62,7 @@ class Docks:
         self._docks = {dock.objectName(): dock for dock in docks}
         self._docks["timeline"].setTitleBarWidget(QWidget())
         window.setCorner(Qt.Corner.BottomRightCorner, _AREA.RightDockWidgetArea)
+        window.setCorner(Qt.Corner.BottomLeftCorner, _AREA.LeftDockWidgetArea)
         window.setTabPosition(_AREA.AllDockWidgetAreas, QTabWidget.TabPosition.South)
         self._tidy = QTimer(window, singleShot=True, timeout=self._raise_first_tabs)
         self._newly_shown: set[str] = set()
@@ -89,10 +90,7 @@ class Docks:
                         window.tabifyDockWidget(self._docks[names[0]], dock)
                     dock.refresh()
                     self._note_appearance(name)
-        window.resizeDocks([self["failures"], self["readout"]], [264, 300], Qt.Orientation.Horizontal)
-        window.resizeDocks(
-            [self["sequences"], self["failures"], self["timeline"]], [170, 330, 1], Qt.Orientation.Vertical
-        )
+        self._sized: set[str] = set()
 
     def _note_appearance(self, name: str) -> None:
         self._newly_shown.add(name)
@@ -106,6 +104,24 @@ class Docks:
             if names[0] in self._newly_shown and not urgent:
                 self._docks[names[0]].raise_()
         self._newly_shown.clear()
+        self._give_first_sizes()
+
+    def _give_first_sizes(self) -> None:
+        """Once, as each group first appears. From then on its size is the user's."""
+        window, height = self._window, self._window.height()
+        fresh = {name for name, dock in self._docks.items() if dock.isVisible()} - self._sized
+        self._sized |= fresh
+        readout = min(self["readout"].sizeHint().height(), height // 3 + 26)
+        plot = (height - 110 - readout) // 2
+        for names, sizes, orientation in (
+            (("sequences", "failures", "differences", "success"), (264, 264, 264, 330), Qt.Orientation.Horizontal),
+            (("timeline",), (self.timeline.sizeHint().height(),), Qt.Orientation.Vertical),
+            (("sequences", "failures"), (height // 3, height // 2), Qt.Orientation.Vertical),
+            (("readout", "success", "precision"), (readout, plot, plot), Qt.Orientation.Vertical),
+        ):
+            if fresh & set(names):
+                shown = {self[name]: size for name, size in zip(names, sizes, strict=True) if self[name].isVisible()}
+                window.resizeDocks(list(shown), list(shown.values()), orientation)
 
     def fill_menu(self, menu: QMenu) -> None:
         menu.clear()
@@ -118,10 +134,12 @@ class Docks:
 
     def save(self, settings: QSettings) -> None:
         settings.setValue("layout", self._window.saveState())
+        settings.setValue("sized", " ".join(self._sized))
         settings.setValue("closed", " ".join(name for name, dock in self._docks.items() if not dock.wanted))
 
     def restore(self, settings: QSettings) -> None:
         if isinstance(layout := settings.value("layout"), QByteArray) and self._window.restoreState(layout):
+            self._sized = set(str(settings.value("sized", "")).split())
             for name, dock in self._docks.items():
                 dock.wanted = name not in str(settings.value("closed", "")).split()
                 dock.refresh()

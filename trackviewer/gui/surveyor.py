@@ -154,7 +154,7 @@ def _of_sequence(
         part = score_sequence(sequence, result, settings, WHOLE if frames is None else slice(frames.start, frames.stop))
         scores[lane.name] = summarise([part], result.protocol, settings.rule, interval)
     place = sequence.name if frames is None else f"frames {frames.start + 1}-{frames.stop}"
-    return Plotted(scores, (sequence.name,), f"{place}, rule {settings.rule.name}")
+    return Plotted(scores, (sequence.name,), f"{place}\nrule {settings.rule.name}")
 
 
 def _of_many(survey: Survey, among: tuple[str, ...] | None, hidden: frozenset[str]) -> Plotted:
@@ -167,5 +167,5 @@ def _of_many(survey: Survey, among: tuple[str, ...] | None, hidden: frozenset[st
         sequences += shared
     names = tuple(dict.fromkeys(sequences))
     return Plotted(
-        scores, names, f"{len(names)} of {len(evaluation.study.sequences)} sequences, rule {evaluation.rules}"
+        scores, names, f"{len(names)} of {len(evaluation.study.sequences)} sequences\nrule {evaluation.rules}"
     )

@@ -60,7 +60,9 @@ class Window(QMainWindow):
         self.setWindowTitle("trackviewer")
         self.setWindowIcon(icon("app", side=128))
         self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1560, 940)).expandedTo(QSize(1000, 640)))
+        self.resize(
+            (self.screen().availableSize() - QSize(2, 26)).boundedTo(QSize(1560, 940)).expandedTo(QSize(1000, 640))
+        )
         if isinstance(geometry := settings.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         self.docks.restore(settings)

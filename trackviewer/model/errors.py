@@ -87,6 +87,10 @@ class Finding:
         }
 
 
+def count_of(count: int, thing: str) -> str:
+    return f"{count} {thing}{'s' * (count != 1)}"
+
+
 def listing(names: Iterable[str], most: int = 5) -> str:
     """For a message: the first few names, and how many more there are."""
     names = list(names)

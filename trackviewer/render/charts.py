@@ -30,7 +30,7 @@ CHARTS = {
         Chart(
             "precision",
             "Precision",
-            "Location error threshold (px)",
+            "Error threshold (px)",
             "Precision",
             "p20",
             "P@20",
@@ -41,7 +41,7 @@ CHARTS = {
         Chart(
             "normalised",
             "Normalised precision",
-            "Normalised error threshold",
+            "Normalised error",
             "Precision",
             "np20",
             "NP@0.2",

@@ -13,7 +13,7 @@ from pathlib import Path
 from trackviewer.formats.folder import absolute
 from trackviewer.formats.output import check_target
 from trackviewer.media.footage import image_size, open_footage
-from trackviewer.model.errors import InputError, Progress, no_progress, os_errors
+from trackviewer.model.errors import InputError, Progress, count_of, no_progress, os_errors
 from trackviewer.model.run import Protocol
 from trackviewer.model.sequence import Sequence
 from trackviewer.model.study import Study
@@ -37,7 +37,7 @@ class JobReport:
 
     def __str__(self) -> str:
         kept = f", {self.kept} kept from an earlier start of the same job" * bool(self.kept)
-        return f"{self.done} runs done{kept}{f', {len(self.failures)} failed' * bool(self.failures)}: {self.folder}"
+        return f"{count_of(self.done, 'run')} done{kept}{f', {len(self.failures)} failed' * bool(self.failures)}: {self.folder}"
 
 
 def run_job(

@@ -30,7 +30,7 @@ class AccuracyRobustness(PlotPanel):
 
     def draw(self, view: "PlotView") -> None:
         state, look, evaluation = self.state, theme(self.state.dark), self.state.survey.evaluation
-        view.reset(look, (0, 1.03))
+        view.reset(look, (0, 1))
         self._points, entries = [], []
         for name, tracker in evaluation.trackers.items() if evaluation else ():
             if name not in state.hidden and "robustness" in tracker.overall.values:
@@ -45,7 +45,7 @@ class AccuracyRobustness(PlotPanel):
             if point := accuracy_robustness(scores):
                 view.add_points(np.array([point]), tracker_colour(state, name), 11, look)
                 entries.append((name, f"{point[1]:.2f} · {point[0]:.2f}"))
-        self.legend.set(f"Accuracy · robustness: {state.plotted.caption}", entries)
+        self.legend.set("A · R", entries)
 
     def clicked(self, x: float, y: float) -> None:
         if self._points:

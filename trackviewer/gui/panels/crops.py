@@ -45,7 +45,7 @@ def draw_crops(study: Study, key: Key, progress: Progress) -> QImage:
                 area,
                 next(subject.backdrops(range(frame, frame + 1))),
                 scene,
-                replace(view, zoom=1.4 * view.zoom),
+                replace(view, zoom=1.7 * view.zoom),
                 1.1,
             )
     return image

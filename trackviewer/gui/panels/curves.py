@@ -86,7 +86,7 @@ class CurvePanel(PlotPanel):
             (line.tracker, line.score_text + (f" · {self._height(line, own.value):.2f}" if own else ""))
             for line in self._lines
         ]
-        self.legend.set(f"{what}: {state.plotted.caption}" if self._lines else state.plotted.caption, entries)
+        self.legend.set(what, entries)
 
     def _set_threshold(self, value: float) -> None:
         self.state.threshold = Threshold(self.chart, float(np.clip(value, *self._x_range)))

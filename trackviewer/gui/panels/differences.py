@@ -89,7 +89,7 @@ class DifferencesPanel(Panel):
                 "95%: {:+.2f} to {:+.2f}, without training noise".format(*(100 * end for end in found.interval))
             )
         if found.delta:
-            lines.append(f"Top five spans: {found.top_five / found.delta:.0%}. Remainder: {100 * found.remainder:+.2f}")
+            lines.append(found.top_five_text)
         if len(found.per_sequence) > 1 and found.per_attribute:
             extremes = sorted(found.per_attribute.items(), key=lambda item: -abs(item[1]))[:4]
             lines.append(", ".join(f"{name} {100 * delta:+.1f}" for name, delta in extremes))

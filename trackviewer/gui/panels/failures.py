@@ -14,6 +14,7 @@ from trackviewer.gui.panels.crops import Crops
 from trackviewer.gui.panels.dock import Panel
 from trackviewer.gui.panels.plot_panel import tracker_colour
 from trackviewer.gui.state import ViewState
+from trackviewer.model.errors import count_of
 from trackviewer.review.filters import FailureFilter, Verdicts
 
 
@@ -38,7 +39,7 @@ class FailuresPanel(Panel):
             state, "Failures. While this list has the focus, Down and Up follow its order.", self._card, 2
         )
         self._crops = Crops(state, jobs, self.list.viewport().update)
-        self.scope = combo("Whose failures", [("All sequences", True), ("This sequence", False)], narrow=True)
+        self.scope = combo("Whose failures", [("Benchmark", True), ("Sequence", False)], narrow=True)
         self.order = combo("The order of the list", [("By cost", True), ("By time", False)])
         menu = QMenu(self)
         menu.aboutToShow.connect(lambda: self._fill_filter_menu(menu))
@@ -49,6 +50,8 @@ class FailuresPanel(Panel):
         self._count.setIndent(4)
         self.setLayout(column(row(self.scope, self.order, filters, margin=2), self.list, self._count, spacing=2))
         self.setFocusProxy(self.list)
+        self._tally = ""
+        self.list.selectionModel().selectionChanged.connect(self._explain)
         self.list.picked.connect(self._visit)
         self.list.entered_on.connect(self._visit)
         for signal in (
@@ -113,24 +116,31 @@ class FailuresPanel(Panel):
         self.list.picture_height = 48 if state.comparison.sequence.footage else 0
         self.list.set_items(shown, next((at for at, f in enumerate(shown) if _same(f, state.selected)), -1))
         self._gap = before if before >= 0 > self.list.row and self._filter.reviewed is not None else None
-        kind = "suspect moments" if shown and all(failure.cost is None for failure in shown) else "failures"
+        kind = "suspect moment" if shown and all(failure.cost is None for failure in shown) else "failure"
         active = [str(value) for value in vars(replace(self._filter, reviewed=None)).values() if value]
         active += {None: [], True: ["reviewed"], False: ["unreviewed"]}[self._filter.reviewed]
         where = "" if whole else " in this sequence"
-        self._count.setText(f"{len(shown)} {kind}{where}" + f" ({', '.join(active)})" * bool(active))
+        self._tally = f"{count_of(len(shown), kind)}{where}" + f" ({', '.join(active)})" * bool(active)
+        self._explain()
         if everything or state.survey.failures is not None:
             self.set_relevant(bool(everything or state.survey.failures))
+
+    def _explain(self) -> None:
+        failure = self.list.current
+        self._count.setText(f"{self.list.row + 1} of {self._tally}: {failure.evidence}" if failure else self._tally)
 
     def _card(self, failure: Failure) -> Card:
         whole, verdict = self._everything()[1], self._verdicts.on(failure)
         frames = f"{failure.first + 1}-{failure.last + 1} ({failure.episode.length})"
-        flags = "! " * failure.confidently_wrong + "all fail · " * failure.all_fail
+        hint = " · ".join(
+            [f"Hint: {failure.cause}", *["confident"] * failure.confidently_wrong, *["all fail"] * failure.all_fail]
+        )
         return Card(
             f"{failure.tracker} on {failure.sequence}" if whole else failure.tracker,
             "" if failure.cost is None else f"−{100 * failure.cost:.2f}",
             (
                 ", ".join(filter(None, (frames, failure.outcome))),
-                f"✓ {verdict.words}" if verdict else f"{flags}Hint: {failure.cause}, {failure.evidence}",
+                f"✓ {verdict.words}" if verdict else hint,
             ),
             tracker_colour(self._state, failure.tracker),
             self._crops.get(failure) if self.list.picture_height else None,

@@ -1,15 +1,15 @@
-"""What the plot docks share: a plot that is built on first sight, with a legend under it."""
+"""What the plot docks share: a plot that is built on first sight, with a legend beside it."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QRectF, QSize, QTimer
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from trackviewer.gui.controls import column, plain_tip
+from trackviewer.gui.controls import plain_tip, row
 from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.panels.dock import Panel
+from trackviewer.gui.panels.plot_loading import load_plots
 from trackviewer.gui.state import ViewState
 from trackviewer.gui.theme import theme
 from trackviewer.render.palette import colour
@@ -19,8 +19,7 @@ from trackviewer.render.qt import font
 if TYPE_CHECKING:
     from trackviewer.gui.panels.plot_view import PlotView
 
-_LINE = 14
-_MOST_LINES = 4
+_LINE = 13
 
 
 def tracker_colour(state: ViewState, name: str) -> str:
@@ -31,42 +30,43 @@ def tracker_colour(state: ViewState, name: str) -> str:
 
 
 class _Legend(QWidget):
+    """Beside the plot, where it hides no curve and leaves the plot its height."""
+
     def __init__(self, state: ViewState) -> None:
         super().__init__()
         self._state = state
-        self.caption = ""
+        self.title = ""
         self.entries: list[tuple[str, str]] = []
 
-    def set(self, caption: str, entries: list[tuple[str, str]]) -> None:
+    def set(self, title: str, entries: list[tuple[str, str]]) -> None:
         """Each entry is a tracker and its score."""
-        self.caption, self.entries = caption, entries
-        self.setToolTip(plain_tip("\n".join([caption, *(f"{score}  {name}" for name, score in entries)])))
-        self.resizeEvent(None)
+        self.title, self.entries = title, entries
+        lines = [f"{title}: {self._state.plotted.caption}", *(f"{score}  {name}" for name, score in entries)]
+        self.setToolTip(plain_tip("\n".join(lines)))
+        advance = QFontMetrics(font(10, tabular=False)).horizontalAdvance
+        widest = max((advance(f"{score} {name}") for name, score in entries), default=0)
+        self.setFixedWidth(min(max(widest + 16, 92), 124))
         self.update()
 
-    def _columns(self) -> int:
-        longest = max((len(name) + len(score) for name, score in self.entries), default=0)
-        return max((self.width() - 8) // min(24 + round(5.6 * longest), 142), 1)
-
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        self.setFixedHeight(_LINE * (1 + min(-(-len(self.entries) // self._columns()), _MOST_LINES)) + 4)
-
     def paintEvent(self, event: QPaintEvent) -> None:
-        look, columns = theme(self._state.dark), self._columns()
-        room, width = columns * _MOST_LINES, (self.width() - 8) / columns
-        shown = self.entries if len(self.entries) <= room else self.entries[: room - 1]
+        look, width = theme(self._state.dark), self.width() - 4
+        flags = Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(look.panel))
             painter.setFont(font(10, tabular=False))
-            draw_text(painter, QRectF(8, 0, self.width() - 12, _LINE), self.caption, look.dim)
-            for at in range(min(len(self.entries), room)):
-                cell = QRectF(8 + at % columns * width, _LINE * (1 + at // columns), width - 3, _LINE)
-                if at == len(shown):
+            painter.setPen(QColor(look.dim))
+            area = QRectF(0, _LINE + 4, width, self.height() - _LINE - 8)
+            caption = painter.boundingRect(area, flags, self._state.plotted.caption)
+            painter.drawText(area, flags, self._state.plotted.caption)
+            draw_text(painter, QRectF(0, 4, width, _LINE), self.title, look.dim)
+            room = max(int((caption.top() - area.top()) / _LINE), 1)
+            for at, (name, score) in enumerate(self.entries[:room]):
+                cell = QRectF(0, area.top() + _LINE * at, width, _LINE)
+                if at == room - 1 < len(self.entries) - 1:
                     draw_text(painter, cell, f"and {len(self.entries) - at} more", look.dim)
-                    continue
-                name, score = shown[at]
-                painter.fillRect(QRectF(cell.left(), cell.top() + 4, 6, 6), QColor(tracker_colour(self._state, name)))
-                draw_text(painter, cell.adjusted(9, 0, 0, 0), f"{score} {name}", look.text)
+                    break
+                painter.fillRect(QRectF(0, cell.top() + 4, 6, 6), QColor(tracker_colour(self._state, name)))
+                draw_text(painter, cell.adjusted(10, 0, 0, 0), f"{score} {name}", look.text)
 
 
 class PlotPanel(Panel):
@@ -75,11 +75,11 @@ class PlotPanel(Panel):
         self.state, self._jobs, self._labels = state, jobs, (x_label, y_label)
         self.view: PlotView | None = None
         self.legend = _Legend(state)
-        self._layout = column(None, self.legend, spacing=0)
-        self._stale = True
+        self._layout = row(None, self.legend, spacing=0)
+        self._stale, self._loading = True, False
         self._due = QTimer(self, singleShot=True, timeout=self._refresh)
         self.setLayout(self._layout)
-        self.setMinimumHeight(150)
+        self.setMinimumHeight(130)
         state.plotted_changed.connect(self.invalidate)
         state.theme_changed.connect(self.invalidate)
 
@@ -107,10 +107,11 @@ class PlotPanel(Panel):
         if self.view is not None:
             self._stale = False
             self.draw(self.view)
-        elif (channel := f"plot {id(self)}") not in self._jobs.running:
-            self._jobs.start(channel, lambda progress: import_module("trackviewer.gui.panels.plot_view"), self._build)
+        elif not self._loading:
+            self._loading = True
+            load_plots(self._jobs, f"plot {id(self)}", self._build)
 
-    def _build(self, module: object) -> None:
+    def _build(self) -> None:
         from trackviewer.gui.panels.plot_view import PlotView
 
         self.view = PlotView(*self._labels, self.clicked)

@@ -25,14 +25,16 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMouseEnabled(False, False)
         self.hideButtons()
-        self.getPlotItem().layout.setContentsMargins(2, 8, 12, 2)
+        self.getPlotItem().layout.setContentsMargins(1, 6, 10, 2)
         for side in self._labels:
             axis = self.getAxis(side)
             axis.setStyle(tickFont=font(10), tickLength=-3, maxTickLevel=0, hideOverlappingLabels=False)
             axis.enableAutoSIPrefix(False)
             axis.label.setFont(font(10, tabular=False))
-        self.getAxis("left").setTickSpacing(levels=[(0.25, 0)])
-        self.getAxis("left").setWidth(46)
+        self.getAxis("left").setTickSpacing(levels=[(0.2, 0)])
+        self.getAxis("left").setWidth(38)
+        self.getAxis("bottom").setHeight(32)
+        self.getAxis("bottom").setTickDensity(1.7)
         self.scene().sigMouseClicked.connect(self._clicked)
 
     def add_threshold(self, on_drag: Callable[[float], None]) -> None:
@@ -60,8 +62,11 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
             axis.setPen(look.line)
             axis.setTextPen(look.dim)
             axis.setLabel(text, color=look.dim)
+            axis.resizeEvent()  # It centres the label, whose width has just changed.
         self.showGrid(True, True, 0.6)
-        self.setRange(xRange=x_range, yRange=(0, 1.02), padding=0)
+        self.setRange(
+            xRange=(x_range[0], x_range[1] + 0.02 * (x_range[1] - x_range[0])), yRange=(0, 1.02), padding=0.025
+        )
         if self.threshold is not None:
             self.threshold.setBounds(x_range)
 

@@ -144,6 +144,6 @@ class Readout(Panel):
     def _fit(self) -> None:
         height = _HEADER + _ROW * len(self._table.lanes()) + 4
         self._table.setMinimumHeight(height)
-        self._scroll.setMinimumHeight(min(height, _HEADER + 7 * _ROW + 4))
+        self._scroll.setMinimumHeight(min(height, _HEADER + 4 * _ROW + 4))
         self.setMaximumHeight(height)
         self.set_relevant(bool(self._table.lanes()))

@@ -55,7 +55,7 @@ class Timeline(Panel):
         state.shown_changed.connect(self._move_playhead)
 
     def sizeHint(self) -> QSize:
-        return QSize(600, self._rows.least_height + 12 * len(self._rows.series))
+        return QSize(600, self._rows.least_height + self.window().height() // 70 * len(self._rows.series))
 
     def axis(self) -> TimeAxis:
         return TimeAxis(*self._window, GUTTER, max(self.width() - GUTTER - 10, 10))

@@ -29,9 +29,9 @@ from trackviewer.render.qt import font
 
 GUTTER = 104
 RULER = 18
-SERIES_HEIGHT = 36
-_LANE = 14
-_ALL_LANES = 126
+SERIES_HEIGHT = 32
+_LANE = 13
+_ALL_LANES = 112
 
 
 def series_title(key: str) -> str:

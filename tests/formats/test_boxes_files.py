@@ -159,6 +159,11 @@ def test_what_cannot_be_read_is_refused_with_its_cause(tmp_path, name, content, 
         tv.evaluate(tv.load(TRUTH, {"mine": write(tmp_path / name, content)}))
 
 
+def test_a_tracker_that_jumps_away_at_once_is_not_taken_for_a_scaled_file():
+    still = np.tile([80.0, 60, 24, 20], (20, 1))
+    assert tv.load(still, {"mine": still - (20, 0, 0, 0)}).trial().findings == ()
+
+
 def test_the_users_word_on_the_format_is_final(read):
     assert track_of(read("a.txt", rows(boxes=CORNERS), box_format="xywh")).boxes == pytest.approx(CORNERS)
 

@@ -11,6 +11,7 @@ _PAUSE = 15
 _SMALLEST_EVENT = 2.0
 """In whole frames' worth."""
 _LONG_AGREEMENT = 30
+_STUB = 3
 
 
 def cut(gap: Floats, idle: Bools) -> list[tuple[int, int]]:
@@ -33,12 +34,12 @@ def cut(gap: Floats, idle: Bools) -> list[tuple[int, int]]:
 
 
 def _events(lead: Floats) -> list[tuple[int, int]]:
-    """Where `lead` is large, widened to where it began to be positive."""
+    """Where `lead` is large, widened to where it began to grow."""
     starts, stops = joined_stretches(lead >= _APART, _PAUSE)
     total = np.append(0, lead.cumsum())
     large = total[stops] - total[starts] >= _SMALLEST_EVENT
     starts, stops = starts[large], stops[large]
-    level = np.concatenate([[-1], np.flatnonzero(lead <= 0), [len(lead)]])
+    level = np.concatenate([[-1], np.flatnonzero(lead <= _APART / 2), [len(lead)]])
     earliest = np.maximum(level[level.searchsorted(starts) - 1] + 1, starts - _PAUSE)
     latest = np.minimum(level[level.searchsorted(stops)], stops + _PAUSE)
     return list(zip(earliest.tolist(), latest.tolist(), strict=True))
@@ -55,7 +56,7 @@ def _merge_alike(pieces: list[tuple[int, int]], gap: Floats) -> list[tuple[int, 
                 (total[merged[-1][1]] - total[merged[-1][0]]) / lengths[0],
                 (total[stop] - total[start]) / lengths[1],
             )
-            alike = max(map(abs, means)) <= 3 * min(map(abs, means)) or min(lengths) <= _PAUSE
+            alike = max(map(abs, means)) <= 3 * min(map(abs, means)) or min(lengths) <= _STUB
             if means[0] * means[1] <= 0 or not alike:
                 break
             start = merged.pop()[0]

@@ -23,7 +23,12 @@ def suggest_frames(
             inner = [part[len(part) // 6 : len(part) - len(part) // 6] for part in parts]
             frames = [int(part[interest[part].argmax()]) for part in inner]
             candidates.append(
-                (trial.sequence.footage is not None, interest[frames].mean(), trial.sequence.name, frames)
+                (
+                    trial.sequence.footage is not None,
+                    interest[frames].mean() + interest.mean(),
+                    trial.sequence.name,
+                    frames,
+                )
             )
     candidates.sort(key=lambda candidate: candidate[:2], reverse=True)
     return {name: frames for _, _, name, frames in candidates[:rows]}

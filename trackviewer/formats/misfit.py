@@ -63,13 +63,16 @@ def refuse_misfit(run: Run, truth: Track, tracker: str, declared: bool) -> None:
 def _rescaled(predicted: Boxes, true: Boxes) -> list[tuple[str, Boxes]]:
     """The factors that bring the early boxes' far corners onto the truth's, if they are clearly not 1."""
     corners, true_corners = (boxes[:_EARLY, :2] + boxes[:_EARLY, 2:] for boxes in (predicted, true))
-    if (corners <= 0).any() or (true_corners <= 0).any():
+    if (corners <= 0).any() or (predicted[:_EARLY, 2:] <= 0).any() or (true_corners <= 0).any():
         return []
     x, y = np.median(true_corners / corners, axis=0)
     if abs(x / y - 1) < 0.04:
         x = y = (x + y) / 2
     x, y = (_round_factor(factor) for factor in (x, y))
-    if max(abs(np.log(x)), abs(np.log(y))) < 0.15:
+    # A tracker that has merely jumped away is misplaced, but its size is still right.
+    sizes = np.log(np.median(true[:_EARLY, 2:] / predicted[:_EARLY, 2:], axis=0))
+    factors = np.log([x, y])
+    if np.abs(factors).max() < 0.15 or np.abs(sizes - factors).max() > np.abs(factors).max() / 2:
         return []
     return [(f"{x:g}" if x == y else f"{x:g}x{y:g}", predicted * (x, y, x, y))]
 

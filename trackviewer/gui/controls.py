@@ -104,11 +104,16 @@ class _KeyOwner(QObject):
         if event.type() == QEvent.Type.ShortcutOverride and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             event.setAccepted(event.key() != Qt.Key.Key_Escape)
             return True
-        passed_on = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if self._drives and event.type() == QEvent.Type.KeyPress and event.key() in passed_on:
+        if self._drives is None or event.type() != QEvent.Type.KeyPress:
+            return False
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             QCoreApplication.sendEvent(self._drives, QKeyEvent(event.type(), event.key(), event.modifiers()))
-            return True
-        return False
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._drives.model().rowCount():
+            self._drives.setCurrentIndex(self._drives.model().index(max(self._drives.currentIndex().row(), 0), 0))
+            self._drives.activated.emit(self._drives.currentIndex())
+        else:
+            return False
+        return True
 
 
 def takes_keys(field: W, drives: QAbstractItemView | None = None) -> W:

@@ -104,7 +104,7 @@ class Docks:
             if names[0] in self._newly_shown and not urgent:
                 self._docks[names[0]].raise_()
         self._newly_shown.clear()
-        self._give_first_sizes()
+        QTimer.singleShot(0, self._window, self._give_first_sizes)  # Once Qt has laid out the new docks.
 
     def _give_first_sizes(self) -> None:
         """Once, as each group first appears. From then on its size is the user's."""

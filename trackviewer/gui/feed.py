@@ -1,6 +1,8 @@
 """From the wanted frame to the shown one."""
 
-from PySide6.QtCore import QObject
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, QTimer
 
 from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.navigation import neighbour, onsets
@@ -30,6 +32,7 @@ class Feed(QObject):
         self._state, self._jobs = state, jobs
         self._onsets: list[int] = []
         self._called = False
+        self._resting = QTimer(self, singleShot=True, interval=120, timeout=self._load)
         state.lanes_changed.connect(self._attach)
         state.failures_changed.connect(self._attach)
         state.request_changed.connect(self._request)
@@ -37,18 +40,27 @@ class Feed(QObject):
 
     def _attach(self) -> None:
         self._onsets = onsets(self._state)
-        if self._state.opened and self._state.opened.loader:
-            self._state.opened.loader.on_decoded = self._on_decoded
+        if loader := self._state.opened and self._state.opened.loader:
+            loader.on_decoded = self._on_decoded
+            if loader.previews:
+                loader.previews.on_ready = self._on_decoded
         self._request()
 
     def _request(self) -> None:
         state = self._state
-        if state.opened is None:
-            return
-        if loader := state.opened.loader:
+        loader = state.opened and state.opened.loader
+        if loader and loader.previews and state.scrubbing:
+            loader.previews.ask(state.frame)
+            self._resting.start()  # A seek for each movement would take the processor and show nothing.
+        else:
+            self._load()
+        self._deliver()
+
+    def _load(self) -> None:
+        state = self._state
+        if state.opened and (loader := state.opened.loader):
             frame = min(state.frame, len(loader.frames) - 1)
             loader.request(Request(frame, state.direction, state.playing, self._landmarks(state.opened.name)))
-        self._deliver()
 
     def _landmarks(self, sequence: str) -> tuple[int, ...]:
         state = self._state
@@ -60,22 +72,30 @@ class Feed(QObject):
         return tuple(dict.fromkeys(mark for mark in marks if mark is not None))
 
     def _on_decoded(self) -> None:
-        """On the loader's thread. The GUI is woken only if it is waiting, and only once."""
-        shown = self._state.shown
-        if not self._called and shown and shown.frame != self._state.frame:
+        """On a loading thread. The GUI is woken only if it is waiting, and only once."""
+        if not self._called and not self._state.arrived:
             self._called = True
             self._jobs.post(self._deliver)
 
     def _deliver(self) -> None:
         self._called = False
         state = self._state
-        if not state.opened or not state.shown or state.shown.frame == state.frame:
+        if not state.opened or not state.shown or state.arrived:
             return
-        size, loader = state.shown.backdrop.size, state.opened.loader
-        shown = picture_of(state.opened, state.frame, size)
-        # In motion, a frame on the way is better than a frozen picture. It comes with its own boxes.
-        in_motion = shown is None and loader and (state.playing or state.scrubbing)
-        if in_motion and loader and (near := loader.nearest(state.frame, state.shown.frame)) is not None:
-            shown = picture_of(state.opened, near, size)
+        shown = picture_of(state.opened, state.frame, state.shown.backdrop.size)
+        if shown is None and (state.playing or state.scrubbing):
+            shown = self._on_the_way(state.opened, state.shown)
         if shown:
             state.shown = shown
+
+    def _on_the_way(self, opened: Opened, last: Shown) -> Shown | None:
+        """In motion, a frame nearer to the wanted one is better than a frozen picture. It comes with its own boxes."""
+        loader, wanted = opened.loader, self._state.frame
+        assert loader is not None
+        near = loader.nearest(wanted, last.frame)
+        if self._state.scrubbing and loader.previews and loader.previews.ready:
+            frame, picture = loader.previews.ready
+            if abs(frame - wanted) < abs((last.frame if near is None else near) - wanted):
+                small = Backdrop.of(picture, lambda: last.backdrop.size)
+                return Shown(frame, replace(small, size=last.backdrop.size), loader.frames.name(frame), is_preview=True)
+        return None if near is None else picture_of(opened, near, last.backdrop.size)

@@ -13,7 +13,7 @@ from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.navigation import set_follow
 from trackviewer.gui.opening import Opened, Place, open_sequence, open_sources
 from trackviewer.gui.state import ViewState
-from trackviewer.media.loader import Loader, default_cache_bytes
+from trackviewer.media.loader import Loader
 from trackviewer.media.readahead import Request
 from trackviewer.model.errors import InputError, Progress
 from trackviewer.model.sources import Sources
@@ -109,9 +109,9 @@ class Opener(QObject):
                 partial(open_sequence, opened.study, Place(opened.name, opened.frame, state.failure, state.run)), then
             )
             return
-        state.present(opened, shown)
         if opened.loader:
-            opened.loader.set_budget(default_cache_bytes())
+            opened.loader.put_on_screen()
+        state.present(opened, shown)
         if previous:
             self._release(previous)
         if state.view.follow and state.view.zoom == 1:

@@ -57,6 +57,7 @@ class Shown:
     frame: int
     backdrop: Backdrop
     name: str = ""
+    is_preview: bool = False
 
 
 @dataclass(frozen=True)
@@ -184,6 +185,11 @@ class ViewState(QObject):
     @property
     def length(self) -> int:
         return len(self.comparison or ())
+
+    @property
+    def arrived(self) -> bool:
+        """Whether the wanted frame is on the screen, in full."""
+        return self.shown is None or (self.shown.frame == self.frame and not self.shown.is_preview)
 
     @property
     def fps(self) -> float:

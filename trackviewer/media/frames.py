@@ -61,6 +61,10 @@ class Frames(ABC):
         """Where to start so that reading up to `index` is cheap per frame. Used to read ahead backward."""
         return index
 
+    @property
+    def seeks_slowly(self) -> bool:
+        return False
+
     def close(self) -> None:  # noqa: B027 - most sources hold nothing open
         """Release the file."""
 

@@ -3,11 +3,15 @@
 import threading
 from collections import deque
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import psutil
 
 from trackviewer.media.frames import Decoded, Frames, Picture, Unreadable
 from trackviewer.media.readahead import NEAR, Request, plan
+
+if TYPE_CHECKING:
+    from trackviewer.media.previews import Previews
 
 _PLACEHOLDER_BYTES = 1024
 
@@ -27,6 +31,7 @@ class Loader:
         self.frames = frames
         self.on_decoded: Callable[[], None] = lambda: None
         """Called on the loader's thread when frames have been added."""
+        self.previews: Previews | None = None
         self.cached_bytes = 0
         self._budget = cache_bytes or default_cache_bytes()
         self._largest = 0
@@ -44,14 +49,23 @@ class Loader:
 
     @property
     def alive(self) -> bool:
-        return self._thread.is_alive()
+        return self._thread.is_alive() or bool(self.previews and self.previews.alive)
 
-    def set_budget(self, cache_bytes: int) -> None:
+    def put_on_screen(self) -> None:
+        """Give it the full cache, and previews where scrubbing needs them."""
         with self._changed:
-            self._budget, self._idle = cache_bytes, False
+            self._budget, self._idle = default_cache_bytes(), False
             self._changed.notify()
+        if self.frames.seeks_slowly and self.previews is None:
+            from trackviewer.media.previews import Previews
+            from trackviewer.media.video import VideoFrames
+
+            assert isinstance(self.frames, VideoFrames)
+            self.previews = Previews(self.frames, lambda: self._idle and not (self._request and self._request.playing))
 
     def request(self, request: Request) -> None:
+        if self.previews:
+            self.previews.follow(request.frame)
         with self._changed:
             if self._request is not None and request != self._request:
                 self._request, self._idle = request, False
@@ -69,6 +83,8 @@ class Loader:
         with self._changed:
             self._request = None
             self._changed.notify()
+        if self.previews:
+            self.previews.close(wait)
         if wait:
             self._thread.join()
 

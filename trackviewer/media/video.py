@@ -14,7 +14,7 @@ from av.video.frame import PictureType
 from av.video.reformatter import VideoReformatter
 
 from trackviewer.media.frames import DEFAULT_FPS, Decoded, Frames, Pixels, Unreadable
-from trackviewer.media.video_index import Keyframe, build_index, decode, open_container, packets
+from trackviewer.media.video_index import Keyframe, VideoIndex, build_index, decode, open_container, packets
 from trackviewer.model.errors import InputError, Progress, no_progress
 from trackviewer.model.track import Size
 
@@ -22,7 +22,7 @@ _per_thread = threading.local()
 
 
 @dataclass(frozen=True)
-class _VideoPicture:
+class VideoPicture:
     frame: av.VideoFrame
     quarter_turns: int
 
@@ -39,10 +39,14 @@ class _VideoPicture:
     def rgb(self) -> Pixels:
         return np.ascontiguousarray(np.rot90(self._converted("rgb24"), self.quarter_turns))
 
-    def _converted(self, layout: str) -> Pixels:
+    def small(self, width: int, height: int) -> Pixels:
+        """As the planes of yuv420p, in the colour space that a frame without tags is taken to have."""
+        return self._converted("yuv420p", width=width, height=height, dst_colorspace="ITU601", dst_color_range="MPEG")
+
+    def _converted(self, layout: str, **options: Any) -> Pixels:
         # Setting up a converter costs more than a conversion, and a converter cannot be shared between threads.
         converter = vars(_per_thread).setdefault(layout, VideoReformatter())
-        return converter.reformat(self.frame, format=layout, threads=1).to_ndarray()
+        return converter.reformat(self.frame, format=layout, threads=1, **options).to_ndarray()
 
 
 def _quarter_turns(frame: av.VideoFrame, rotate: bool) -> int:
@@ -60,12 +64,14 @@ def video_size(path: Path, rotate: bool) -> Size:
 
 
 class VideoFrames(Frames):
-    def __init__(self, path: Path, rotate: bool = True, progress: Progress = no_progress) -> None:
+    def __init__(
+        self, path: Path, rotate: bool = True, progress: Progress = no_progress, index: VideoIndex | None = None
+    ) -> None:
         self._path = path
         self._rotate = rotate
         self._owner = open_container(path)  # The decoder belongs to it, so it stays open when the demuxer is replaced.
         try:
-            self._index = build_index(self._owner, path, progress)
+            self._index = index or build_index(self._owner, path, progress)
         except BaseException:
             self._owner.close()
             raise
@@ -73,6 +79,7 @@ class VideoFrames(Frames):
         stream = self._owner.streams.video[0]
         self._decoder = stream.codec_context
         self._decoder.thread_type = "AUTO"
+        self._pixels = self._decoder.width * self._decoder.height
         seconds = self._index.seconds
         if seconds is not None and len(seconds) > 1:
             self.fps = (len(seconds) - 1) / float(seconds[-1])
@@ -86,7 +93,7 @@ class VideoFrames(Frames):
         self._next_packet = 0
         self._reachable = len(self)
         """The lowest frame that decoding on from here is sure to give."""
-        self._spare: dict[int, _VideoPicture] = {}
+        self._spare: dict[int, VideoPicture] = {}
         """The last step's frames, since draining the decoder gives several at once."""
 
     def __len__(self) -> int:
@@ -96,6 +103,21 @@ class VideoFrames(Frames):
         seconds = index / self.fps if self._index.seconds is None else self._index.seconds[index]
         minutes, millis = divmod(round(seconds * 1000), 60_000)
         return f"{minutes}:{millis / 1000:06.3f}"
+
+    @property
+    def keyframes(self) -> list[int]:
+        return [key.frame for key in self._keyframes]
+
+    @property
+    def seeks_slowly(self) -> bool:
+        """Whether a seek decodes more, on average, than can be done between two movements of a mouse."""
+        return self._pixels * len(self) / len(self._keyframes) > 2e7
+
+    def twin(self) -> "VideoFrames":
+        """The same video for another thread, decoding on one core."""
+        twin = VideoFrames(self._path, self._rotate, index=self._index)
+        twin._decoder.thread_count = 1
+        return twin
 
     def block_start(self, index: int, longest: int) -> int:
         return index - (index - self._keyframe(index).frame) % longest
@@ -137,7 +159,7 @@ class VideoFrames(Frames):
         self._spare, self._reachable = {}, len(self)
         return []
 
-    def _step(self, keep_from: int) -> dict[int, _VideoPicture]:
+    def _step(self, keep_from: int) -> dict[int, VideoPicture]:
         frame_of_packet = self._index.frame_of_packet
         number = self._next_packet
         packet = next(self._packets, None) if number < len(frame_of_packet) else None
@@ -152,7 +174,7 @@ class VideoFrames(Frames):
         for frame in decode(self._decoder, packet, number):
             index = -1 if frame.pts is None else int(frame_of_packet[frame.pts])
             if index >= self._key.frame:  # Earlier frames lack references that the seek jumped over.
-                pictures[index] = _VideoPicture(frame, _quarter_turns(frame, self._rotate))
+                pictures[index] = VideoPicture(frame, _quarter_turns(frame, self._rotate))
                 self._reachable = max(self._reachable, index + 1)
         if packet is None:
             self._reachable = len(self)

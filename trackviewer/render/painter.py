@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter
+from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QTransform
 
 from trackviewer.model.run import Response
 from trackviewer.model.track import Floats, Mask
@@ -64,9 +64,11 @@ def _draw_picture(painter: QPainter, frame: QRectF, backdrop: Backdrop, camera: 
         painter.fillRect(covered, QColor(_BLANK))
     elif not covered.isEmpty():
         corners = (QPointF(*camera.unproject(p.x(), p.y())) for p in (covered.topLeft(), covered.bottomRight()))
-        source = QRectF(*corners).toAlignedRect() & backdrop.image.rect()
-        left, top = camera.project(np.array([source.left(), source.top()]))
-        place = QRectF(left, top, source.width() * camera.scale, source.height() * camera.scale)
+        # A preview has fewer pixels than the picture that it stands for.
+        to_image = QTransform.fromScale(backdrop.image.width() / width, backdrop.image.height() / height)
+        source = to_image.mapRect(QRectF(*corners)).toAlignedRect() & backdrop.image.rect()
+        to_frame = to_image.inverted()[0] * QTransform(camera.scale, 0, 0, camera.scale, camera.left, camera.top)
+        place = to_frame.mapRect(QRectF(source))
         magnified = camera.scale * painter.device().devicePixelRatioF() >= 3
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not (sharp and magnified))
         if painter.paintEngine().type() == QPaintEngine.Type.Raster:

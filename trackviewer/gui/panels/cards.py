@@ -107,7 +107,7 @@ class CardList(QListView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         tipped(flat(self), tip)
         self.clicked.connect(lambda index: self.picked.emit(self.items[index.row()]))
-        self.doubleClicked.connect(lambda index: self.entered_on.emit(self.items[index.row()]))
+        self.activated.connect(lambda index: self.entered_on.emit(self.items[index.row()]))
 
     @property
     def row(self) -> int:

@@ -3,7 +3,6 @@
 from functools import partial
 
 from PySide6.QtCore import QSize, QTimer
-from PySide6.QtGui import QPaintEvent
 
 from trackviewer.analysis.difference import Difference, Span, diff
 from trackviewer.gui.controls import column, combo, fill, label, plain_tip, row
@@ -36,6 +35,7 @@ class DifferencesPanel(Panel):
         self.setFocusProxy(self.list)
         self.list.picked.connect(self._visit)
         self.list.entered_on.connect(lambda span: state.visit(span.sequence, span.first, partial(self._loop, span)))
+        self.appeared.connect(self._due.start)
         state.study_changed.connect(self._list_trackers)
         for signal in (self.baseline.activated, self.candidate.activated, state.settings_changed):
             signal.connect(self._invalidate)
@@ -61,15 +61,11 @@ class DifferencesPanel(Panel):
         self._jobs.cancel("differences")
         self._stale = True
         self.list.set_items([])
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self._stale:  # It is worked out only when someone looks.
-            self._due.start()
+        self._due.start()
 
     def _compare(self) -> None:
         state = self._state
-        if state.study and self._stale:
+        if state.study and self._stale and self.on_screen:  # It is worked out only when someone looks.
             self._stale = False
             self.header.setText("Comparing…")
             work = partial(

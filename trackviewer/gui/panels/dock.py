@@ -8,7 +8,10 @@ from PySide6.QtWidgets import QDockWidget, QWidget
 class Panel(QWidget):
     relevance_changed = Signal()
     attention_wanted = Signal()
+    appeared = Signal()
     relevant = False
+    on_screen = False
+    """False behind another dock's tab too, where Qt still calls a widget visible."""
 
     def set_relevant(self, relevant: bool) -> None:
         if relevant != self.relevant:
@@ -29,7 +32,13 @@ class Dock(QDockWidget):
         self.wanted = True
         """False once the user has closed it."""
         panel.relevance_changed.connect(self.refresh)
+        self.visibilityChanged.connect(self._follow_visibility)
         panel.attention_wanted.connect(self.raise_)
+
+    def _follow_visibility(self, visible: bool) -> None:
+        self.panel.on_screen = visible
+        if visible:
+            self.panel.appeared.emit()
 
     def refresh(self) -> None:
         self.setVisible(self.wanted and self.panel.relevant)

@@ -82,22 +82,16 @@ class PlotPanel(Panel):
         self.setMinimumHeight(130)
         state.plotted_changed.connect(self.invalidate)
         state.theme_changed.connect(self.invalidate)
+        self.appeared.connect(self.invalidate)
 
     def sizeHint(self) -> QSize:
         return QSize(300, 240)
-
-    @property
-    def on_screen(self) -> bool:
-        """A dock behind another's tab counts as visible to Qt, but has no region on the screen."""
-        return not self.visibleRegion().isEmpty()
 
     def invalidate(self) -> None:
         self._stale = True
         self._due.start()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._stale:
-            self._due.start()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme(self.state.dark).panel))
 

@@ -39,6 +39,7 @@ class Timeline(Panel):
         self._still: QPixmap | None = None
         """Everything but the playhead and the range, which move without it being painted again."""
         self._playhead = 0
+        self._pressed = False
         self._range_from: int | None = None
         self._pan_from: float | None = None
         self.setMouseTracking(True)
@@ -125,7 +126,7 @@ class Timeline(Panel):
                 self._range_from = self._frame_at(event)
             else:
                 self._state.jump(self._frame_at(event))
-                self._state.scrubbing = True
+                self._pressed = True
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         frame, (start, stop) = self._frame_at(event), self._window
@@ -133,14 +134,15 @@ class Timeline(Panel):
             self._set_window(start + self._pan_from - self.axis().frame(event.position().x()), stop - start)
         elif self._range_from is not None:
             self._state.choose(range(min(frame, self._range_from), max(frame, self._range_from) + 1))
-        elif self._state.scrubbing:
+        elif self._pressed:
+            self._state.scrubbing = True
             self._state.seek(frame)
         elif event.position().x() >= GUTTER and self._state.comparison:
             QToolTip.showText(event.globalPosition().toPoint(), plain_tip(self.values_at(frame)), self)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._range_from = self._pan_from = None
-        self._state.scrubbing = False
+        self._state.scrubbing = self._pressed = False
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.show_all()

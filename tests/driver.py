@@ -1,0 +1,154 @@
+"""Using the window as a person does: by keys and clicks, reading what is on the screen."""
+
+import time
+
+import numpy as np
+from numbered import number_of
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeySequence, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog
+
+import trackviewer as tv
+from trackviewer.gui.window import Window
+
+LEFT, NO_MODIFIER = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+def pixels(widget):
+    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)[..., :3].copy()
+
+
+class Driver:
+    def __init__(self, settings_path=None):
+        self.window = Window(settings_path)
+        self.state = self.window.state
+        self.window.resize(1280, 720)
+        self.window.show()
+        self.focus()
+
+    def focus(self):
+        self.window.activateWindow()
+        self.until(self.window.isActiveWindow)
+
+    def close(self):
+        self.window.shut_down()
+        self.window.hide()
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def spin(self):
+        QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        time.sleep(0.001)
+
+    def until(self, condition, seconds=30):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, "the window never got there"
+            self.spin()
+
+    def settle(self):
+        def idle():
+            working = (
+                any(not channel.startswith("watch") for channel in self.window.jobs.running)
+                or self.window.surveyor.busy
+            )
+            return not working and (self.state.playing or self.state.scrubbing or self.state.arrived)
+
+        for _ in range(4):
+            self.spin()
+            self.until(idle)
+        return self
+
+    def open(self, *arguments, **options):
+        self.window.opener.open(tv.load(*arguments, **options).sources)
+        return self.settle()
+
+    def press(self, *keys):
+        for key in keys:
+            if self.dialog is None:
+                self.focus()
+            top = self.dialog or self.window
+            chord = QKeySequence(key)[0]
+            QTest.keyClick(top.focusWidget() or top, chord.key(), chord.keyboardModifiers())
+            self.settle()
+
+    def type(self, text):
+        QTest.keyClicks((self.dialog or self.window).focusWidget(), text)
+        self.settle()
+
+    def click(self, widget, x, y):
+        QTest.mouseClick(widget, LEFT, pos=QPoint(round(x), round(y)))
+        self.settle()
+
+    def drag(self, widget, start, end, modifier=NO_MODIFIER):
+        start, end = (QPoint(*map(round, point)) for point in (start, end))
+        QTest.mouseMove(widget, start)
+        QTest.mousePress(widget, LEFT, modifier, start)
+        for point in ((start + end) / 2, end):
+            time.sleep(0.015)  # pyqtgraph drops moves that come too fast.
+            QTest.mouseMove(widget, point)
+        QTest.mouseRelease(widget, LEFT, modifier, end)
+        self.settle()
+
+    def wheel(self, widget, x, y, notches):
+        place, turn = QPointF(x, y), QPoint(0, 120 * notches)
+        QApplication.sendEvent(
+            widget,
+            QWheelEvent(
+                place, place, QPoint(), turn, Qt.MouseButton.NoButton, NO_MODIFIER, Qt.ScrollPhase.NoScrollPhase, False
+            ),
+        )
+
+    def drop(self, *paths):
+        content = QMimeData()
+        content.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        for kind in (QDragEnterEvent, QDropEvent):
+            QApplication.sendEvent(
+                self.window, kind(QPointF(9, 9), Qt.DropAction.CopyAction, content, LEFT, NO_MODIFIER)
+            )
+        self.settle()
+
+    def trigger(self, action):
+        self.window.menus[action].trigger()
+        self.settle()
+
+    def choose(self, box, data):
+        box.setCurrentIndex(box.findData(data))
+        box.activated.emit(box.currentIndex())
+        self.settle()
+
+    def panel(self, name):
+        return self.window.docks[name].panel
+
+    def plot(self, name):
+        """The panel once it is drawn, and a function from its coordinates to those of its viewport."""
+        self.window.docks[name].raise_()
+        panel = self.panel(name)
+        self.until(lambda: panel.view is not None and panel.legend.entries)
+        self.settle()
+        return panel, lambda x, y: panel.view.mapFromScene(
+            panel.view.getViewBox().mapViewToScene(QPointF(x, y))
+        ).toTuple()
+
+    @property
+    def dialog(self):
+        return next((own for own in reversed(self.window.findChildren(QDialog)) if own.isVisible()), None)
+
+    @property
+    def frame(self):
+        """As the transport shows it, counted from 1."""
+        return int(self.window.transport.frame.value())
+
+    @property
+    def picture(self):
+        """The number that the pixels on the screen show."""
+        camera, (width, height) = self.window.canvas.camera(), self.state.shown.backdrop.size
+        left, top = round(camera.left), round(camera.top)
+        return number_of(
+            pixels(self.window.canvas)[
+                top : top + round(height * camera.scale), left : left + round(width * camera.scale)
+            ]
+        )

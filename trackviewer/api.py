@@ -1,4 +1,4 @@
-"""The Python interface. Frames count from 0 here. Qt, PyAV and matplotlib are loaded by the functions that need them."""
+"""The Python interface. Frames count from 0 here. Qt, PyAV and matplotlib are loaded only where needed."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -93,6 +93,7 @@ def load(
     `results` is one result, a list of them, or a mapping from tracker names. The reading options apply to every result;
     `readings` sets them by tracker name, or for "gt". Like the files' own frame numbers, `first_frame` counts from 1.
     """
+    named: list[tuple[str | None, Source]]
     if isinstance(results, Mapping):
         named = [(str(name), _source(source)) for name, source in results.items()]
     else:
@@ -233,7 +234,8 @@ def run(
 
     if protocol not in PROTOCOLS:
         raise InputError(f"there is no protocol {protocol!r} to run. Choose among {', '.join(PROTOCOLS)}.")
-    plan = Plan(Protocol(protocol), **{key: tuple(v) if isinstance(v, list) else v for key, v in settings.items()})
+    settings |= {key: tuple(value) for key, value in settings.items() if isinstance(value, list)}
+    plan = Plan(Protocol(protocol), **settings)
     study = data if isinstance(data, Study) else load(data)
     return run_job(
         study, tracker_spec(tracker, name, api, python, timeout), Path(output), plan, jobs, scheduler, force, progress

@@ -120,7 +120,8 @@ def test_the_report_plays_in_a_browser_with_no_other_file(study, tmp_path):
     page = tv.export_report(study, tmp_path / "report", top=2)
     (alone := tmp_path / "alone.html").write_text(page.read_text("utf-8") + PROBE, "utf-8")
     shutil.rmtree(page.parent)
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+    flags += " --disable-component-update"
     flags += (
         " --disable-sync --enable-logging=stderr --remote-debugging-port=0 --autoplay-policy=no-user-gesture-required"
     )

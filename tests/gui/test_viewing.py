@@ -211,7 +211,7 @@ def test_dropping_opens_adds_and_keeps_what_was_open_on_failure(app, benchmark_f
     assert (app.picture, app.state.comparison.has_truth) == (1, False)
     app.drop(write(tmp_path / "x/my_gt.txt", truth()), write(tmp_path / "x/kcf.txt", lost(truth(), (5, 9))))
     assert (app.frame, app.state.study.trackers, app.state.comparison.has_truth) == (2, ("kcf",), True)
-    for bad in (write(tmp_path / "bad.txt", "1,2,x,4"), write(tmp_path / "bad.mp4", "junk")):
+    for bad in (write(tmp_path / "bad.txt", "1,2,x,4"), write(tmp_path / "junk.mp4", "junk")):
         app.drop(bad)
         assert bad.name in app.dialog.text()
         app.dialog.close()

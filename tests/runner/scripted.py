@@ -6,6 +6,7 @@ import random
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -43,7 +44,7 @@ class Noisy(Oracle):
 
 class Raises(Oracle):
     def at(self, sequence, frame):
-        if (sequence, frame) == (1, 5) and not os.path.exists("mended"):
+        if (sequence, frame) == (1, 5) and not Path("mended").exists():
             raise ValueError("my own mistake")
 
 
@@ -57,9 +58,8 @@ class Hangs(Oracle):
     def at(self, sequence, frame):
         if (sequence, frame) == (0, 5):
             helper = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(100)"])
-            with open("pids.tmp", "w") as file:
-                file.write(f"{os.getpid()} {helper.pid}")
-            os.rename("pids.tmp", "pids")
+            Path("pids.tmp").write_text(f"{os.getpid()} {helper.pid}")
+            Path("pids.tmp").rename("pids")
             time.sleep(100)
 
 

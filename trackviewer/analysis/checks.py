@@ -79,7 +79,7 @@ def _check_truth(name: str, truth: Track) -> Iterator[Finding]:
     if len(invalid := np.flatnonzero(truth.where(State.INVALID))):
         row = ",".join(f"{value:g}" for value in truth.boxes[invalid[0]])
         message = (
-            f"{len(invalid)} rows of the ground truth are impossible boxes, starting with frame {invalid[0] + 1}: {row}. "
+            f"the ground truth has {count_of(len(invalid), 'impossible row')}, first on frame {invalid[0] + 1}: {row}. "
             "Correct them, or write NaN,NaN,NaN,NaN where the target is absent."
         )
         yield Finding("invalid-gt", message, name)
@@ -124,8 +124,8 @@ def _check_offset(run: Run, truth: Track, sequence: str, tracker: str) -> Iterat
         repair = Repair(tracker, "first_frame", run.start + shift + 1)
         message = (
             f"{run.path or 'the result'} fits better {count_of(abs(shift), 'frame')} "
-            f"{'later' if shift > 0 else 'earlier'}: mean IoU {after:.2f} against {before:.2f}. If the file is shifted, "
-            f"and the tracker does not merely lag, give {' '.join(repair.arguments)}."
+            f"{'later' if shift > 0 else 'earlier'}: mean IoU {after:.2f} against {before:.2f}. "
+            f"If the file is shifted, and the tracker does not merely lag, give {' '.join(repair.arguments)}."
         )
         yield Finding("offset", message, sequence, tracker, repair)
 

@@ -93,7 +93,7 @@ class Difference:
         ]
         if self.interval:
             lines.append(
-                "95% interval {:+.2f} to {:+.2f} ({}).".format(*(100 * x for x in self.interval), INTERVAL_CAVEAT)
+                f"95% interval {100 * self.interval[0]:+.2f} to {100 * self.interval[1]:+.2f} ({INTERVAL_CAVEAT})."
             )
         if self.delta:
             lines.append(f"{self.top_five_text}.")
@@ -115,7 +115,7 @@ class Difference:
 def _worth(trial: Trial, tracker: str, rule: Rule) -> tuple[Floats, Floats]:
     """Per frame, summed over the tracker's runs: its credit, and how often it counts."""
     judged = [judge_run(run, trial.sequence, rule) for run in trial.results[tracker].runs]
-    return sum(auc_credit(one, rule) for one in judged), sum(one.counted * 1.0 for one in judged)  # type: ignore[return-value]
+    return np.sum([auc_credit(one, rule) for one in judged], 0), np.sum([one.counted for one in judged], 0, float)
 
 
 def diff(

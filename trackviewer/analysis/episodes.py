@@ -59,8 +59,8 @@ def find_episodes(run: Run, protocol: Protocol, track: Track, iou: Floats, rule:
     if protocol is Protocol.MULTISTART:
         ordered = iou[frames]
         progress = anchor_run(ordered, ~np.isnan(ordered)).progress
-        ends = sorted((int(frames[progress]), int(frames[-1]))) if progress < len(frames) else None
-        return [Episode(ends[0], ends[1], backward=run.backward)] if ends else []
+        rest = frames[progress:]
+        return [Episode(int(rest.min()), int(rest.max()), backward=run.backward)] if len(rest) else []
 
     frames = frames[~np.isnan(iou[frames]) & ~track.where(State.INITIALISED)[frames] & (frames != run.start)]
     starts, stops = stretches(iou[frames] <= rule.iou)

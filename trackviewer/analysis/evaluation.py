@@ -122,7 +122,8 @@ class Evaluation:
         for name, covered in self.study.coverage.items():
             if missing := [sequence for sequence in self.study.sequences if sequence not in covered]:
                 lines.append(
-                    f"{name} has no result for {len(missing)} of {len(self.study.sequences)} sequences: {listing(missing)}."
+                    f"{name} has no result for {len(missing)} of {len(self.study.sequences)} sequences: "
+                    f"{listing(missing)}."
                 )
         for name, (count, p20) in self.plain_beside.items():
             figure = "undefined" if p20 is None else f"{p20:.3f}"

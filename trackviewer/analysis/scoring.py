@@ -164,7 +164,9 @@ def summarise(
         resets := [own for p in parts if (own := [r.restarts for r in p.runs if r.restarts])]
     ):
         reset.add_scores(scores, resets, str(rule.regions), interval)
-    anchored = [(len(p.sequence.truth or ()), own) for p in parts if (own := [r.anchor for r in p.runs if r.anchor])]
+    anchored = [
+        (len(p.sequence.truth or ()), found) for p in parts if (found := [r.anchor for r in p.runs if r.anchor])
+    ]
     if anchored:
         multistart.add_scores(scores, anchored, interval)
     if long := {part.sequence: runs for part in parts if (runs := [run.long for run in part.runs if run.long])}:

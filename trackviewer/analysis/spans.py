@@ -23,7 +23,8 @@ def cut(gap: Floats, idle: Bools) -> list[tuple[int, int]]:
     frames = np.flatnonzero(~idle)
     gap = gap[frames]
     events = sorted(event for sign in (-1, 1) for event in _events(sign * gap))
-    pieces, reached = [], 0
+    pieces: list[tuple[int, int]] = []
+    reached = 0
     for start, stop in [*events, (len(gap), len(gap))]:
         start = max(start, reached)
         starts, stops = joined_stretches(gap[reached:start] != 0, _LONG_AGREEMENT)

@@ -11,7 +11,7 @@ from trackviewer.model.track import Floats
 def suggest_frames(
     study: Study, tracker: str | None = None, fails: bool = False, rows: int = 3, columns: int = 4
 ) -> dict[str, list[int]]:
-    """Where `tracker` holds and the others fail, or with `fails` the reverse; with no tracker, where they differ most."""
+    """Where `tracker` holds and the others fail, or with `fails` the reverse; without one, where they differ most."""
     if tracker is not None and tracker not in study.trackers:
         raise InputError(f"there is no tracker {tracker!r} among {', '.join(study.trackers)}.")
     candidates = []

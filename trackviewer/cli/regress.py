@@ -42,7 +42,7 @@ def command(
     if len(study.trackers) != 1 + bool(baseline):
         raise InputError(f"RESULT and --baseline are one tracker each, but they hold: {', '.join(study.trackers)}.")
     notes = notes_for(study, read_notes(file)) if file else NoteStore().notes(study)
-    found = regression(study, notes, *study.trackers, failure=failure)
+    found = regression(study, notes, study.trackers[0], study.trackers[1] if baseline else None, failure)
     content = found.to_dict()
     records = content["reviewed"] + [record | {"status": "new"} for record in content["new"]]
     if form == "json":

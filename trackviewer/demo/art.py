@@ -22,16 +22,16 @@ def landscape(seed: int, zenith: Colour, horizon: Colour, ground: Colour) -> Ima
     """RGB, wider than a frame so that the camera can pan: a clouded sky over four ranges of wooded hills."""
     chance, width = np.random.default_rng(seed), WIDTH + PAN
     depth = np.linspace(0, 1.5, HEIGHT, dtype=np.float32).clip(0, 1)[:, None, None]
-    image = np.tile(np.float32(zenith) * (1 - depth) + np.float32(horizon) * depth, (1, width, 1))
+    image = np.tile(np.array(zenith, np.float32) * (1 - depth) + np.array(horizon, np.float32) * depth, (1, width, 1))
     clouds = sum(
         cv2.resize(_noise(chance, width // 3, HEIGHT, cell), (width, HEIGHT)) * cell / 70 for cell in (48, 22, 10, 4)
     )
     image += (255 - image) * np.clip(0.6 * clouds - 0.1, 0, 0.8)[..., None]
     rows = np.arange(HEIGHT, dtype=np.float32)[:, None]
     for layer, (level, height) in enumerate(((245, 34), (295, 24), (345, 15), (400, 9))):
-        ridge = level + sum(_noise(chance, width, 1, cell) * height * cell / 170 for cell in (170, 60, 18, 5))
+        ridge: Any = level + sum(_noise(chance, width, 1, cell) * height * cell / 170 for cell in (170, 60, 18, 5))
         near = 0.35 + 0.22 * layer
-        tone = np.float32(horizon) * 0.85 * (1 - near) + np.float32(ground) * near
+        tone = np.array(horizon, np.float32) * 0.85 * (1 - near) + np.array(ground, np.float32) * near
         grain = 1 + near * (0.06 * _noise(chance, width, HEIGHT, 3) + 0.07 * _noise(chance, width, HEIGHT, 14))
         image += (tone * grain[..., None] - image) * np.clip(rows - ridge, 0, 1)[..., None]
         for x in chance.integers(0, width, 22 * layer):

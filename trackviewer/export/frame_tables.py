@@ -21,7 +21,7 @@ def frame_columns(study: Study, decimals: int | None = None) -> Iterator[tuple[s
                 if number > len(lane.result.runs):
                     continue
                 series = {key: lane.series(key) for key in (*MEASURES, *lane.track.values)}
-                columns = {
+                columns: dict[str, list[Any]] = {
                     **{
                         key: finite_list(own if decimals is None else own.round(decimals))
                         for key, own in series.items()

@@ -120,7 +120,7 @@ def _curves(evaluation: Evaluation, chart: Chart, scores: Mapping[str, Scores], 
     if chart.curve == "eao":
         axes.axvspan(evaluation.interval.low, evaluation.interval.high, color="#eeeeee", zorder=0)
     axes.set(title=title, xlabel=chart.x_label, ylabel=chart.y_label, ylim=(0, 1.005))
-    axes.set_xlim(chart.x_range or (0 if chart.curve == "eao" else None, None))
+    axes.set_xlim(*chart.x_range or (0 if chart.curve == "eao" else None, None))
     place = {"success": "lower left", "precision": "lower right", "normalised": "lower right"}.get(chart.curve, "best")
     _legend(
         axes, handles, [f"[{line.score_text}] {line.tracker}" for line in drawn], loc=place, title=chart.score_label

@@ -28,7 +28,8 @@ body { font: 15px/1.5 system-ui, sans-serif; color: #1c2026; max-width: 1180px; 
 table { border-collapse: collapse; margin: 1em 0; font-variant-numeric: tabular-nums }
 caption { text-align: left; color: #5b636e; white-space: nowrap } td { white-space: pre-wrap }
 th, td { padding: .3em .9em; border-bottom: 1px solid #dde1e6; text-align: left } .number { text-align: right }
-.plots img { height: 320px } .clips { display: grid; grid-template-columns: repeat(auto-fill, minmax(440px, 1fr)); gap: 2em }
+.plots img { height: 320px }
+.clips { display: grid; grid-template-columns: repeat(auto-fill, minmax(440px, 1fr)); gap: 2em }
 figure { margin: 0 } video { width: 100%; background: #14161a; border-radius: 4px }
 code { display: block; font-size: 12px; color: #5b636e; overflow-wrap: anywhere; user-select: all }
 """

@@ -100,14 +100,14 @@ def rows_of_table(
 
 
 def _counts_frames(column: Floats) -> bool:
-    return len(column) > 1 and column[0] in (0, 1, 2) and (np.diff(column) > 0).all() and not (column % 1).any()
+    return len(column) > 1 and column[0] in (0, 1, 2) and bool(((np.diff(column) > 0) & (column[1:] % 1 == 0)).all())
 
 
 def _unnamed_columns(table: Floats, path: Path | None) -> list[str]:
     width = table.shape[1]
     if width == 4:
         return _COLUMNS["xywh"]
-    fractional = ~(np.abs(table) > 1).any(axis=0)
+    fractional = [not (np.abs(column) > 1).any() for column in table.T]
     scored = fractional[-1] and not fractional[-3]  # A last column within [0, 1] is no height, unless all are.
     if width == 5 and scored:
         return [*_COLUMNS["xywh"], "confidence"]

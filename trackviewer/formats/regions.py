@@ -45,7 +45,7 @@ def finite(numbers: Floats) -> Floats:
 def track_of_polygons(polygons: Floats) -> Track:
     """From shape (N, K, 2). A row with any NaN is no region."""
     polygons = finite(polygons)
-    polygons = np.where(np.isnan(polygons).any(axis=(1, 2))[:, None, None], np.nan, polygons)
+    polygons = np.where(np.isnan(polygons).any(axis=(1, 2), keepdims=True), np.nan, polygons)
     low, high = polygons.min(axis=1), polygons.max(axis=1)
     track = Track.of_boxes(np.hstack([low, high - low]))
     return Track(track.boxes, track.state, polygons)

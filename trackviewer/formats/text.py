@@ -54,10 +54,8 @@ def read_numbers(path: Path) -> list[float]:
 def read_flags(path: Path, length: int) -> Bools:
     """A 0 or 1 per frame. A short file is padded with 0."""
     digits = read_text(path).translate(dict.fromkeys(b", \t\r\n")).encode()
-    if digits.strip(b"01"):
-        values = np.array(read_numbers(path)) > 0
-    else:
-        values = np.frombuffer(digits, np.uint8) == ord("1")
+    binary = not digits.strip(b"01")  # As nearly always; then no number has to be parsed.
+    values = np.frombuffer(digits, np.uint8) == ord("1") if binary else np.array(read_numbers(path)) > 0
     flags = np.zeros(length, bool)
     flags[: len(values)] = values[:length]
     return flags

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QAbstractSpinBox, QProgressBar, QSizePolicy, QStatusBar, QToolBar, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QProgressBar, QSizePolicy, QStatusBar, QToolBar, QWidget
 
 from trackviewer.gui.controls import button, combo, fill, label, number_field, row
 from trackviewer.gui.jobs import Job, Jobs
@@ -15,6 +15,7 @@ from trackviewer.gui.menus import Menus
 from trackviewer.gui.playback import SPEEDS
 from trackviewer.gui.state import ViewState
 from trackviewer.gui.theme import icon, theme
+from trackviewer.gui.timers import delay, ticker
 from trackviewer.metrics.rules import RULES
 from trackviewer.render.qt import font
 
@@ -37,6 +38,10 @@ class _Bar(QToolBar):
             self.addAction(menus[name])
         self._state.theme_changed.connect(tint)
         tint()
+
+    def bind(self, box: QComboBox, attribute: str) -> None:
+        box.activated.connect(lambda: setattr(self._state, attribute, box.currentData()))
+        box.activated.connect(lambda: self._done())
 
     def add_stretch(self) -> None:
         space = QWidget()
@@ -79,7 +84,7 @@ class Toolbar(_Bar):
         self.add_stretch()
         self._fields += [self.addWidget(part) for part in (label("Plots of "), self.scope)]
         for box, name in ((self.rule, "rule_name"), (self.scope, "scope"), (self.run, "run")):
-            box.activated.connect(lambda _, box=box, name=name: (setattr(state, name, box.currentData()), done()))
+            self.bind(box, name)
         for field in (self.iou, self.hold):
             field.valueChanged.connect(self._set_failure_rule)
             field.lineEdit().returnPressed.connect(done)
@@ -118,7 +123,7 @@ class Transport(_Bar):
         self.frame.lineEdit().returnPressed.connect(self._go)
         self._total, self._chosen = label(dim=True), label(dim=True)
         self._speed = combo("The speed of playback ([ and ])", ((f"{speed:g}×", speed) for speed in SPEEDS))
-        self._speed.activated.connect(lambda: (setattr(state, "speed", self._speed.currentData()), done()))
+        self.bind(self._speed, "speed")
         self._mode: tuple[bool, bool, float] | None = None
         self.hide()
 
@@ -201,9 +206,9 @@ class StatusBar(QStatusBar):
         self._about.setIndent(4)
         self.addWidget(self._about, 1)
         self.setFixedHeight(24)
-        self._timer = QTimer(self, interval=200, timeout=self._refresh)
+        self._timer = ticker(self, 200, self._refresh)
         jobs.changed.connect(self._wake)
-        self._message_over = QTimer(self, singleShot=True, interval=8000, timeout=self._describe)
+        self._message_over = delay(self, 8000, self._describe)
         state.message.connect(self._say)
         state.sequence_changed.connect(self._describe)
 

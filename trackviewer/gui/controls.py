@@ -4,8 +4,8 @@ import html
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent, QPalette
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QPalette
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -17,12 +17,14 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QMenu,
     QPushButton,
     QVBoxLayout,
     QWidget,
 )
 
 W = TypeVar("W", bound=QWidget)
+_STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_Return: 0, Qt.Key.Key_Enter: 0}
 
 
 def plain_tip(text: str) -> str:
@@ -30,8 +32,21 @@ def plain_tip(text: str) -> str:
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
 
 
-def menu_text(text: str) -> str:
-    return text.replace("&", "&&").replace("\t", " ")
+def add_entry(
+    menu: QMenu, text: str, call: Callable[[], object], checked: bool | None = None, figure: str = ""
+) -> QAction:
+    """A menu entry whose text is not markup. `figure` stands at its right."""
+    action = menu.addAction(text.replace("&", "&&").replace("\t", " ") + f"\t{figure}" * bool(figure))
+    action.triggered.connect(lambda: call())
+    action.setCheckable(checked is not None)
+    action.setChecked(bool(checked))
+    return action
+
+
+def popup_menu(parent: QWidget) -> QMenu:
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return menu
 
 
 def tipped(widget: W, tip: str) -> W:
@@ -78,9 +93,8 @@ def number_field(
     tip: str, low: float, high: float, value: float, step: float = 1, suffix: str = "", unset: str = ""
 ) -> QDoubleSpinBox:
     """With `unset`, the lowest value shows as that word."""
-    result = QDoubleSpinBox(
-        decimals=0 if step >= 1 else 2, minimum=low, maximum=high, singleStep=step, keyboardTracking=False
-    )
+    result = QDoubleSpinBox(decimals=0 if step >= 1 else 2, minimum=low, maximum=high, singleStep=step)
+    result.setKeyboardTracking(False)
     result.setValue(value)
     result.setSuffix(suffix)
     result.setSpecialValueText(unset)
@@ -106,14 +120,12 @@ class _KeyOwner(QObject):
             return True
         if self._drives is None or event.type() != QEvent.Type.KeyPress:
             return False
-        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
-            QCoreApplication.sendEvent(self._drives, QKeyEvent(event.type(), event.key(), event.modifiers()))
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._drives.model().rowCount():
-            self._drives.setCurrentIndex(self._drives.model().index(max(self._drives.currentIndex().row(), 0), 0))
-            self._drives.activated.emit(self._drives.currentIndex())
-        else:
-            return False
-        return True
+        view, step = self._drives, _STEPS.get(Qt.Key(event.key()))
+        if step is not None and (count := view.model().rowCount()):
+            view.setCurrentIndex(view.model().index(min(max(view.currentIndex().row() + step, 0), count - 1), 0))
+            if step == 0:
+                view.activated.emit(view.currentIndex())
+        return step is not None
 
 
 def takes_keys(field: W, drives: QAbstractItemView | None = None) -> W:

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget, QWidget
 
+from trackviewer.gui.controls import add_entry
 from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.panels.accuracy_robustness import AccuracyRobustness
 from trackviewer.gui.panels.browser import Browser
@@ -18,6 +19,7 @@ from trackviewer.gui.panels.timeline import Timeline
 from trackviewer.gui.playback import Playback
 from trackviewer.gui.reviewing import Reviewing
 from trackviewer.gui.state import ViewState
+from trackviewer.gui.timers import delay
 from trackviewer.render.charts import CHARTS
 
 _AREA = Qt.DockWidgetArea
@@ -64,7 +66,7 @@ class Docks:
         window.setCorner(Qt.Corner.BottomRightCorner, _AREA.RightDockWidgetArea)
         window.setCorner(Qt.Corner.BottomLeftCorner, _AREA.LeftDockWidgetArea)
         window.setTabPosition(_AREA.AllDockWidgetAreas, QTabWidget.TabPosition.South)
-        self._tidy = QTimer(window, singleShot=True, timeout=self._raise_first_tabs)
+        self._tidy = delay(window, 0, self._raise_first_tabs)
         self._newly_shown: set[str] = set()
         for name, dock in self._docks.items():
             dock.panel.relevance_changed.connect(lambda name=name: self._note_appearance(name))
@@ -126,11 +128,7 @@ class Docks:
     def fill_menu(self, menu: QMenu) -> None:
         menu.clear()
         for dock in self._docks.values():
-            action = menu.addAction(
-                dock.windowTitle(), lambda dock=dock: dock.close() if dock.isVisible() else dock.summon()
-            )
-            action.setCheckable(True)
-            action.setChecked(dock.isVisible())
+            add_entry(menu, dock.windowTitle(), dock.close if dock.isVisible() else dock.summon, dock.isVisible())
 
     def save(self, settings: QSettings) -> None:
         settings.setValue("layout", self._window.saveState())

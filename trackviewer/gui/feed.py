@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
 
 from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.navigation import neighbour, onsets
 from trackviewer.gui.opening import Opened
 from trackviewer.gui.state import Shown, ViewState
+from trackviewer.gui.timers import delay
 from trackviewer.media.readahead import Request
 from trackviewer.model.track import Size
 from trackviewer.render.camera import blank_size
@@ -32,7 +33,7 @@ class Feed(QObject):
         self._state, self._jobs = state, jobs
         self._onsets: list[int] = []
         self._called = False
-        self._resting = QTimer(self, singleShot=True, interval=120, timeout=self._load)
+        self._resting = delay(self, 120, self._load)
         state.lanes_changed.connect(self._attach)
         state.failures_changed.connect(self._attach)
         state.request_changed.connect(self._request)

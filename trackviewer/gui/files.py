@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from trackviewer.demo import demo_folder
 from trackviewer.formats.folder import absolute
-from trackviewer.gui.controls import menu_text
+from trackviewer.gui.controls import add_entry
 from trackviewer.gui.dialogs.messages import ask_files, ask_folder
 from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.opener import Opener
@@ -74,7 +75,7 @@ class Files:
     def fill_removable(self, menu: QMenu) -> None:
         menu.clear()
         for name in self._state.study.trackers if self._state.study else ():
-            menu.addAction(menu_text(name), lambda name=name: remove_tracker(self._state, name))
+            add_entry(menu, name, partial(remove_tracker, self._state, name))
 
     def reload(self) -> None:
         self.add([])
@@ -93,7 +94,7 @@ class Files:
         for record in self._recent():
             results = listing((name or Path(path).name for name, path in record["results"]), 3)
             text = record["data"] + f"   with {results}" * bool(results)
-            menu.addAction(menu_text(text), lambda record=record: self._opener.open(_from_record(record)))
+            add_entry(menu, text, partial(self._opener.open, _from_record(record)))
 
     def _follow_study(self) -> None:
         study = self._state.study

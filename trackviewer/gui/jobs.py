@@ -7,8 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
+from trackviewer.gui.timers import ticker
 from trackviewer.model.errors import Cancelled, InputError, Progress
 
 
@@ -42,7 +43,7 @@ class Jobs(QObject):
         self._arrived.connect(self._call, Qt.ConnectionType.QueuedConnection)
         # A collection that starts on a worker thread would destroy Qt objects there, so they all happen here.
         gc.disable()
-        self._collector = QTimer(self, interval=1000, timeout=self._collect)
+        self._collector = ticker(self, 1000, self._collect)
         self._collector.start()
 
     def start(

@@ -39,7 +39,9 @@ class Menus:
         action = QAction(entry.text, self._window, checkable=entry.checked is not None)
         action.setShortcuts([QKeySequence(key) for key in entry.keys])
         action.setToolTip(entry.text.removesuffix("…") + "".join(f"  ({key})" for key in entry.keys[:1]))
-        action.triggered.connect(lambda: (entry.run(), entry.checked and self._refresh()))
+        action.triggered.connect(lambda: entry.run())
+        if entry.checked:
+            action.triggered.connect(self._refresh)
         self._window.addAction(action)
         self._made[entry.name] = entry, action
         return action

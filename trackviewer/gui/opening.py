@@ -3,6 +3,7 @@
 import threading
 from concurrent.futures import Future
 from dataclasses import dataclass
+from typing import final
 
 from trackviewer.analysis.comparison import Comparison, compare
 from trackviewer.analysis.episodes import FailureRule
@@ -18,6 +19,7 @@ STARTING_CACHE_BYTES = 128 * 2**20
 """A loader gets its full cache only once its sequence is on the screen."""
 
 
+@final
 @dataclass(frozen=True, eq=False)
 class Opened:
     study: Study

@@ -3,9 +3,10 @@
 import math
 import time
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, Qt
 
 from trackviewer.gui.state import ViewState
+from trackviewer.gui.timers import delay
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 _SCREEN_RATE = 65
@@ -17,7 +18,8 @@ class Playback(QObject):
     def __init__(self, state: ViewState) -> None:
         super().__init__(state)
         self._state = state
-        self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer, timeout=self._tick)
+        self._timer = delay(self, 0, self._tick)
+        self._timer.setTimerType(Qt.TimerType.PreciseTimer)
         self._course: tuple[int, float] | None = None
         self._asked = self._anchor_frame = 0
         self._anchor_time = 0.0

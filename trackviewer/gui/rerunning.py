@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from trackviewer.analysis.comparison import make_lane
@@ -14,6 +13,7 @@ from trackviewer.gui.dialogs.messages import ask_folder, show_error
 from trackviewer.gui.dialogs.run import RunDialog, TrackerChoice
 from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.state import ViewState
+from trackviewer.gui.timers import ticker
 from trackviewer.model.errors import InputError, Progress
 from trackviewer.model.run import Protocol, Result
 from trackviewer.model.track import State
@@ -40,7 +40,7 @@ class RerunBar(QWidget):
             row(self._words, None, self._stop, keep, button("Discard", "Remove the run", self.discard), margin=3)
         )
         self.hide()
-        self._timer = QTimer(self, interval=100, timeout=self._grow)
+        self._timer = ticker(self, 100, self._grow)
         state.sequence_changed.connect(self.discard)
         state.box_drawn.connect(self._start)
 
@@ -93,7 +93,8 @@ class RerunBar(QWidget):
         self._stop.setEnabled(running)
         count, total = len(rerun.outputs), len(rerun.start.frames)
         self._words.setText(
-            f" {rerun.name}: {'tracking' if running else 'done' if count == total else 'stopped'}, {count} of {total} frames"
+            f" {rerun.name}: {'tracking' if running else 'done' if count == total else 'stopped'}, "
+            f"{count} of {total} frames"
         )
         if count != self._drawn:
             self._drawn, run = count, rerun.so_far(state.length)

@@ -29,7 +29,7 @@ Scope = Literal["range", "sequence", "filtered", "benchmark"]
 
 
 class Watched(Generic[T]):
-    """An attribute that emits a signal when it changes. An equal value emits nothing, which ends echoes between views."""
+    """An attribute that signals its changes. An equal value emits nothing, which ends echoes between views."""
 
     def __init__(self, default: T, signal: Callable[["ViewState"], Any]) -> None:
         self._default, self._signal = default, signal

@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
 
 from trackviewer.analysis.checks import check
 from trackviewer.analysis.comparison import Comparison, compare
@@ -13,9 +13,11 @@ from trackviewer.analysis.inbox import Failure, merge, sequence_failures
 from trackviewer.analysis.scoring import WHOLE, SequenceScore, Settings, score_sequence, summarise
 from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.state import Plotted, SequenceRow, Survey, ViewState
+from trackviewer.gui.timers import delay
 from trackviewer.metrics.eao import eao_range
 from trackviewer.metrics.one_pass import auc
 from trackviewer.metrics.rules import Rule
+from trackviewer.metrics.tally import Scores
 from trackviewer.model.errors import InputError, Progress
 from trackviewer.model.run import Protocol
 from trackviewer.model.study import Study
@@ -28,16 +30,17 @@ class Surveyor(QObject):
     def __init__(self, state: ViewState, jobs: Jobs) -> None:
         super().__init__(state)
         self._state, self._jobs = state, jobs
-        self._study_due = QTimer(self, singleShot=True, interval=_HEAD_START_MS, timeout=self._survey)
-        self._sequence_due = QTimer(self, singleShot=True, interval=0, timeout=self._find_failures)
-        self._plots_due = QTimer(self, singleShot=True, interval=0, timeout=self._score_plots)
+        self._study_due = delay(self, _HEAD_START_MS, self._survey)
+        self._sequence_due = delay(self, 0, self._find_failures)
+        self._plots_due = delay(self, 0, self._score_plots)
         for signal in (state.study_changed, state.settings_changed, state.run_changed):
             signal.connect(self._invalidate)
         for signal in (state.lanes_changed, state.settings_changed):
             signal.connect(self._sequence_due.start)
         for signal in (state.lanes_changed, state.settings_changed, state.range_changed, state.scope_changed):
             signal.connect(self._plots_due.start)
-        state.sequence_changed.connect(lambda: [jobs.cancel(channel) for channel in ("failures", "plots")])
+        for channel in ("failures", "plots"):
+            state.sequence_changed.connect(partial(jobs.cancel, channel))
 
     @property
     def busy(self) -> bool:
@@ -160,7 +163,8 @@ def _of_sequence(
 def _of_many(survey: Survey, among: tuple[str, ...] | None, hidden: frozenset[str]) -> Plotted:
     if (evaluation := survey.evaluation) is None:
         return Plotted(caption=survey.problem or "Scoring…")
-    scores, sequences = {}, []
+    scores: dict[str, Scores] = {}
+    sequences = []
     for protocol in evaluation.protocols:
         shared, ranked = evaluation.ranking(protocol, None if among is None else set(among))
         scores |= {name: own for name, own in ranked.items() if name not in hidden}

@@ -60,7 +60,8 @@ def apply_theme(window: QWidget, dark: bool) -> None:
         QDockWidget {{ color: {look.dim} }}
         QDockWidget::title {{ background: {look.window}; padding: 2px 6px }}
         QTabBar {{ qproperty-drawBase: 0 }}
-        QTabBar::tab {{ background: {look.window}; color: {look.dim}; padding: 3px 7px; border-bottom: 2px solid transparent }}
+        QTabBar::tab {{ background: {look.window}; color: {look.dim}; padding: 3px 7px;
+                        border-bottom: 2px solid transparent }}
         QTabBar::tab:selected {{ color: {look.text}; border-bottom-color: {look.accent} }}
         QHeaderView::section {{ background: {look.panel}; color: {look.dim}; border: none; padding: 3px 6px;
                                 border-bottom: 1px solid {look.line} }}

@@ -1,13 +1,14 @@
-"""Noticing that result files, or another window's notes, have changed. It polls, since network mounts send no events."""
+"""Noticing that result files, or another window's notes, have changed. It polls: network mounts send no events."""
 
 import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
 
 from trackviewer.gui.jobs import Jobs
+from trackviewer.gui.timers import delay
 
 Stamps = dict[Path, tuple[int, int] | None]
 _SHORTEST_PAUSE_MS = 700
@@ -33,7 +34,7 @@ class Watcher(QObject):
         self._paths: frozenset[Path] = frozenset()
         self._known: Stamps | None = None
         self._latest: Stamps | None = None
-        self._timer = QTimer(self, singleShot=True, timeout=self._look)
+        self._timer = delay(self, 0, self._look)
 
     def watch(self, paths: Iterable[Path]) -> None:
         self._paths, self._known, self._latest = frozenset(paths), None, None

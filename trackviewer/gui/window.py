@@ -97,7 +97,7 @@ class Window(QMainWindow):
 
         ScoresDialog(self, self.state, self.jobs, view)
 
-    def createPopupMenu(self) -> None:  # type: ignore[override]
+    def createPopupMenu(self) -> None:
         """Qt's own menu of docks would not remember what the user closed. View > Panels does."""
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -11,7 +11,7 @@ from trackviewer.metrics.rules import Outcome, Rule
 from trackviewer.metrics.tally import Curve, Ratio, Scores, Tally, pooled
 from trackviewer.model.run import Run
 from trackviewer.model.sequence import Sequence
-from trackviewer.model.track import Bools, Boxes, Floats, Size, State, Track, is_box
+from trackviewer.model.track import Bools, Boxes, Floats, Size, State, Track, has_nan, is_box
 
 _FREE_HIT = -1.0
 
@@ -92,7 +92,7 @@ def _repaired(track: Track, true: Boxes, rule: Rule, run: Run) -> Boxes:
     invalid[: run.start + 1] = invalid[len(run.track) :] = False  # A missing tail stays no output under every rule.
     if not invalid.any():
         return track.boxes
-    invalid &= ~np.isnan(true).any(axis=1)
+    invalid &= ~has_nan(true)
     return np.asfortranarray(track.boxes[np.maximum.accumulate(np.where(invalid, 0, np.arange(len(invalid))))])
 
 
@@ -130,7 +130,7 @@ def _bad_truth(truth: Track, centers: Floats, rule: Rule) -> tuple[Bools, Bools,
         case "not positive":
             bad = not_positive(truth.boxes)
         case "nan":
-            bad = np.isnan(truth.boxes).any(axis=1)
+            bad = has_nan(truth.boxes)
         case "no box":
             bad = ~is_box(truth.boxes)
         case "never":

@@ -7,7 +7,7 @@ import numpy as np
 
 from trackviewer.metrics import spans
 from trackviewer.metrics.boxes import divide
-from trackviewer.model.track import Bools, Floats, Ints, Size, Track
+from trackviewer.model.track import Bools, Floats, Ints, Size, Track, has_nan
 
 _FRAMES_AT_ONCE = 128
 """Few enough for the arrays of their pixel rows to stay in the processor's cache."""
@@ -25,7 +25,7 @@ class _Rounded:
 
 def no_region(track: Track) -> Bools:
     """Rows that are a code or NaN. A box of zeros is a region to the toolkits."""
-    return np.isnan(track.boxes).any(axis=1)
+    return has_nan(track.boxes)
 
 
 def round_half_away(values: Floats) -> Floats:
@@ -47,7 +47,7 @@ def vot_overlap(predicted: Track, truth: Track, size: Size, ignored: Track | Non
 
     empty = [no_region(track) | (track.is_mask() & (track.boxes[:, 2] == 0)) for track in (predicted, truth)]
     todo = ~(_is_thin(windows) | empty[0] | empty[1])
-    left_out = ignored and rounded(ignored, _vot_extents(ignored))
+    left_out = rounded(ignored, _vot_extents(ignored)) if ignored else None
     result = _count(rounded(predicted, extents[0]), rounded(truth, extents[1]), windows, todo, True, left_out)
     result[_is_thin(hull)] = 1
     return result
@@ -123,7 +123,7 @@ def _count(
     for start in range(0, len(frames), _FRAMES_AT_ONCE):
         part = frames[start : start + _FRAMES_AT_ONCE]
         filled = [_fill(side, part, windows, flat_edges) for side in (first, second)]
-        left_out = ignored and _fill(ignored, part[~no_region(ignored.track[part])], windows, flat_edges)
+        left_out = _fill(ignored, part[~no_region(ignored.track[part])], windows, flat_edges) if ignored else None
         result[part] = spans.overlap(filled[0], filled[1], part[-1] + 1, left_out)[part]
     return result
 

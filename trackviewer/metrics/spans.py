@@ -104,4 +104,4 @@ def overlap(first: Spans, second: Spans, length: int, ignored: Spans | None = No
     in_both = (cover >= 1 << _BITS) & (cover & ((1 << _BITS) - 1) > 0)
     frame = place[:-1] >> 2 * _BITS
     shared, covered = np.bincount(frame, pixels * in_both, length), np.bincount(frame, pixels, length)
-    return np.nan_to_num(divide(shared, covered))
+    return np.nan_to_num(divide(1.0 * shared, 1.0 * covered))

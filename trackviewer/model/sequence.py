@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import final
 
 from trackviewer.model.track import Bools, Floats, Size, Track
 
@@ -10,6 +11,7 @@ NO_START = "no_start"
 """The tag of frames on which OTB starts no run, because the target is largely hidden or out of view."""
 
 
+@final
 @dataclass(frozen=True)
 class Footage:
     """A video or a folder of images. Nothing is listed or opened until frames are wanted."""

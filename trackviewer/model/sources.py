@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, final
 
 from trackviewer.model.errors import Repair
 from trackviewer.model.track import Size
@@ -34,6 +34,7 @@ class Reading:
         return Reading(**{**vars(defaults), **{key: value for key, value in vars(self).items() if value is not None}})
 
 
+@final
 @dataclass(frozen=True, eq=False)
 class Sources:
     data: Source

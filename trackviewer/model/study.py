@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import final
 
 from trackviewer.model.errors import Finding, InputError, Progress, listing, no_progress
 from trackviewer.model.run import Result
@@ -19,6 +20,7 @@ class Trial:
     findings: tuple[Finding, ...] = ()
 
 
+@final
 @dataclass(frozen=True, eq=False)
 class Study:
     sources: Sources

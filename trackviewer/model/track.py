@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
-Boxes = NDArray[np.float64]
+Boxes = Floats
 """Shape (N, 4): x, y, w, h in pixels."""
 Size = tuple[int, int]
 """Width and height in pixels."""
@@ -93,6 +93,10 @@ def joined_stretches(flags: Bools, longest_gap: int) -> tuple[Ints, Ints]:
     apart = np.ones(len(starts) + 1, bool)
     apart[1:-1] = starts[1:] - stops[:-1] > longest_gap
     return starts[apart[:-1]], stops[apart[1:]]
+
+
+def has_nan(rows: Floats) -> Bools:
+    return np.logical_or.reduce([column != column for column in rows.T])
 
 
 def is_box(boxes: Boxes) -> Bools:

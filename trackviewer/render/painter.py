@@ -83,7 +83,8 @@ def _draw_response(
     painter: QPainter, response: Response, ink: str, backdrop: Backdrop, camera: Camera, unit: float
 ) -> None:
     x, y, width, height = response.search or (0, 0, *backdrop.size)
-    area = QRectF(*camera.project(np.array([x, y])), width * camera.scale, height * camera.scale)
+    left, top = camera.project(np.array([x, y]))
+    area = QRectF(left, top, width * camera.scale, height * camera.scale)
     if response.heat is not None:
         pixels, (rows, columns) = _HEAT[response.heat], response.heat.shape
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import shiboken6
@@ -71,7 +72,7 @@ def polygon(points: Floats) -> QPolygonF:
     result = QPolygonF()
     result.resize(len(points))
     if len(points):
-        memory = shiboken6.VoidPtr(result.data(), 16 * len(points), True)
+        memory = shiboken6.VoidPtr(result.data(), 16 * len(points), True)  # type: ignore[call-arg,arg-type]
         np.frombuffer(memory, np.float64).reshape(-1, 2)[:] = points  # type: ignore[call-overload]
     return result
 
@@ -123,7 +124,7 @@ class TimeAxis:
         left, right = max(self.x(first), self.left - 2), min(self.x(last + 1), self.left + self.width + 2)
         return QRectF(left, top, max(right - left, 1), height)
 
-    def columns(self, values: Floats | Bools) -> tuple[int, Floats | Bools, Ints]:
+    def columns(self, values: Floats | Bools) -> tuple[int, NDArray[Any], Ints]:
         """The first frame in view, the values in view, and where in those each column of the screen begins."""
         first = max(int(self.start) - 1, 0)
         part = values[first : int(self.stop) + 2]
@@ -156,8 +157,8 @@ def draw_series(
     first, part, edges = axis.columns(values)
     if not len(part):
         return
-    dense = len(edges) < len(part)
-    if dense:
+    frames: Floats
+    if len(edges) < len(part):
         frames = np.repeat(edges + np.diff(edges, append=len(part)) / 2, 2)
         part = np.stack([np.fmax.reduceat(part, edges), np.fmin.reduceat(part, edges)], axis=1).ravel()
     else:

@@ -37,7 +37,8 @@ class JobReport:
 
     def __str__(self) -> str:
         kept = f", {self.kept} kept from an earlier start of the same job" * bool(self.kept)
-        return f"{count_of(self.done, 'run')} done{kept}{f', {len(self.failures)} failed' * bool(self.failures)}: {self.folder}"
+        failed = f", {len(self.failures)} failed" * bool(self.failures)
+        return f"{count_of(self.done, 'run')} done{kept}{failed}: {self.folder}"
 
 
 def run_job(

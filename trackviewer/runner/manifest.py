@@ -37,8 +37,8 @@ def claim(
         ]
         if changed and not force:
             raise InputError(
-                f"it holds results made with a different {', '.join(changed[:4])}. Give another -o or --name, or --force "
-                "to replace them.",
+                f"it holds results made with a different {', '.join(changed[:4])}. Give another -o or --name, "
+                "or --force to replace them.",
                 folder,
             )
         if force:

@@ -56,7 +56,8 @@ def starts(plan: Plan, sequence: Sequence, length: int, size: Size | None) -> li
     def start(frames: range, repeat: int = 1) -> Start:
         if not (0 <= frames.start < length and frames.stop <= length and frames and frames.start in visible):
             raise InputError(
-                f"frames {frames.start + 1}-{frames.stop} of {sequence.name} do not start on a visible target, or end too late."
+                f"frames {frames.start + 1}-{frames.stop} of {sequence.name} must start on a visible target "
+                f"and end by frame {length}."
             )
         return Start(frames, tuple(truth.boxes[frames.start].tolist()), repeat=repeat)
 

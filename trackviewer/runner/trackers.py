@@ -80,7 +80,7 @@ class MOSSE:
 
 
 def opencv_factories() -> dict[str, Any]:
-    """By name: the trackers of the installed wheel. Those that are networks read their files from the current folder."""
+    """By name: the trackers of the installed wheel. Networks read their files from the current folder."""
     modules = [module for module in (getattr(cv2, "legacy", None), cv2) if module]
     found = [(name, module) for module in modules for name in dir(module) if name.startswith("Tracker")]
     return {name[7:-7]: getattr(module, name) for name, module in found if name.endswith("_create")}

@@ -83,7 +83,7 @@ def answer(output: Any, with_maps: bool) -> dict[str, Any]:
             extras.setdefault("confidence", extras.pop(key))
     search, response = extras.pop("search", None), extras.pop("response", None)
     values = {str(k): float(v) for k, v in extras.items() if hasattr(v, "__float__") and _numbers(v).size == 1}
-    result = {"box": None if output is None else _box(output), "values": values}
+    result: dict[str, Any] = {"box": None if output is None else _box(output), "values": values}
     if with_maps and search is not None:
         result["search"] = _box(search)
     if with_maps and response is not None:
@@ -107,7 +107,7 @@ class _Adapter:
             return importlib.import_module("PIL.Image").fromarray(rgb)
         return rgb[..., ::-1].copy() if self._api == "pysot" else rgb
 
-    def init(self, image: Any, box: list[float]) -> None:
+    def init(self, image: Any, box: list[float]) -> Any:
         if self._api == "pytracking":
             self._previous = self._tracker.initialize(image, {"init_bbox": box})
         else:

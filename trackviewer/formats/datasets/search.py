@@ -116,7 +116,7 @@ def _in_folder(path: Path) -> list[Entry]:
         raise InputError(
             f"no sequence here or up to {MAX_FOLDER_DEPTH} folders down. Looked for videos, image folders, and the "
             "ground truth of OTB, LaSOT, GOT-10k, TrackingNet, UAV123, NfS, TC128, TNL2K, VOT, MOTChallenge and "
-            f"pysot; saw {listing(seen, 8) or 'an empty folder'}. Give a dataset's root, a sequence's folder or a video.",
+            f"pysot; saw {listing(seen, 8) or 'an empty folder'}. Give a dataset, a sequence's folder or a video.",
             path,
         )
     if any(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, QSizeF, Qt, QTimer
+from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
@@ -11,6 +11,7 @@ from trackviewer.gui.controls import button, row, text_field, tipped
 from trackviewer.gui.dialogs.messages import Dialog, ask_file, ask_folder
 from trackviewer.gui.exporting import Exporting, Writer
 from trackviewer.gui.theme import Theme, theme
+from trackviewer.gui.timers import delay
 from trackviewer.model.errors import InputError
 from trackviewer.render.primitives import CENTER
 from trackviewer.render.qt import font
@@ -60,7 +61,7 @@ class ExportDialog(Dialog):
         )
         self.command.setFont(font(11, tabular=False))
         self.command.setFixedHeight(58)
-        self._due = QTimer(self, singleShot=True, interval=80, timeout=self._refresh)
+        self._due = delay(self, 80, self._refresh)
 
     def finish(self, output: Path, kinds: str | None) -> None:
         """`kinds` are the file dialog's; None asks for a folder."""

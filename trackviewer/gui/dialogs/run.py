@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
@@ -129,10 +130,10 @@ class RunDialog(Dialog):
             self._on_rerun(TrackerChoice(spec, self.start.currentData()))
         elif self._on_protocol:
             fields = {"segments": self._segments, "restart_delay": self._delay, "repeat": self._repeat}
-            counts = {key: int(field.value()) for key, field in fields.items() if field.isEnabled()}
+            counts: dict[str, Any] = {key: int(field.value()) for key, field in fields.items() if field.isEnabled()}
             plan = Plan(
                 Protocol(self.protocol.currentData()),
                 failure_iou=self._overlap.value() * self._overlap.isEnabled(),
                 **counts,
-            )  # type: ignore[arg-type]
+            )
             self._on_protocol(spec, plan, Path(self.output.text().strip()).expanduser())

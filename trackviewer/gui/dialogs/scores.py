@@ -1,6 +1,8 @@
 """The tables of `trackviewer eval`, in the window."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QTextBrowser, QWidget
@@ -28,11 +30,14 @@ _MOST_ROWS = 600
 
 
 def text_page(state: ViewState, tip: str) -> QTextBrowser:
-    page, look = tipped(QTextBrowser(openLinks=False, tabChangesFocus=True), tip), theme(state.dark)
+    page, look = tipped(QTextBrowser(openLinks=False), tip), theme(state.dark)
+    page.setTabChangesFocus(True)
     page.document().setDocumentMargin(10)
     page.document().setDefaultStyleSheet(
-        f"td, th {{ padding: 3px 9px; white-space: pre }} th {{ color: {look.dim}; font-weight: normal; text-align: left }}"
-        f".number {{ text-align: right }} caption {{ font-weight: 600 }} b {{ color: {look.accent} }} p {{ color: {look.dim} }}"
+        f"td, th {{ padding: 3px 9px; white-space: pre }}"
+        f"th {{ color: {look.dim}; font-weight: normal; text-align: left }}"
+        f".number {{ text-align: right }} caption {{ font-weight: 600 }}"
+        f"b {{ color: {look.accent} }} p {{ color: {look.dim} }}"
     )
     return page
 
@@ -58,8 +63,8 @@ class ScoresDialog(Dialog):
             button(
                 f"Copy as {name}",
                 "To the clipboard",
-                lambda write=write: QGuiApplication.clipboard().setText("\n".join(map(write, self._tables))),
-            )  # type: ignore[misc]
+                partial(self._copy, write),
+            )
             for name, write in (("Markdown", to_markdown), ("LaTeX", to_latex))
         ]
         options = row(
@@ -83,6 +88,9 @@ class ScoresDialog(Dialog):
         self.finished.connect(self._stop)
         self._refresh()
         self.show()
+
+    def _copy(self, write: Callable[[Table], str]) -> None:
+        QGuiApplication.clipboard().setText("\n".join(map(write, self._tables)))
 
     def _stop(self) -> None:
         self._state.survey_changed.disconnect(self._refresh)

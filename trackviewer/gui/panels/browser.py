@@ -113,9 +113,8 @@ class Browser(Panel):
         super().__init__()
         self._state, self._model = state, _Model(state)
         self._codes: set[str] = set()
-        self.table = table = tipped(
-            flat(QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False)), "Click a sequence to open it"
-        )
+        self.table = table = tipped(flat(QTableView(showGrid=False, wordWrap=False)), "Click a sequence to open it")
+        table.setTabKeyNavigation(False)
         table.setModel(self._model)
         table.setItemDelegateForColumn(_STRIP, _Strip(self._model, state))
         table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

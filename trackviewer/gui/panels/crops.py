@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject, QRectF, QTimer
+from PySide6.QtCore import QObject, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from trackviewer.analysis.inbox import Failure
 from trackviewer.export.subject import open_subject
 from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.state import ViewState
+from trackviewer.gui.timers import delay
 from trackviewer.model.errors import Progress
 from trackviewer.model.study import Study
 from trackviewer.render.camera import following
@@ -56,7 +57,7 @@ class Crops(QObject):
         super().__init__(state)
         self._state, self._jobs, self._on_ready = state, jobs, on_ready
         self._images: dict[Key, QImage] = {}
-        self._later = QTimer(self, singleShot=True, interval=300, timeout=on_ready)
+        self._later = delay(self, 300, on_ready)
         state.study_changed.connect(self._forget)
 
     def _forget(self) -> None:

@@ -1,14 +1,13 @@
 """A curve over a threshold, linked to the frames in both directions."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QMenu
 
 from trackviewer.analysis.comparison import Lane
-from trackviewer.gui.controls import menu_text
+from trackviewer.gui.controls import add_entry, popup_menu
 from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.panels.plot_panel import PlotPanel, tracker_colour
 from trackviewer.gui.state import Threshold, ViewState
@@ -145,13 +144,14 @@ class CurvePanel(PlotPanel):
                 rates[name] = (
                     self._height(own[0], x) if own and len(own[0].x) > 1 else scores.values.get(self.chart.score) or 0
                 )
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction(f"Where {menu_text(tracker)} is lowest at {x:.3g}").setEnabled(False)
+        menu = popup_menu(self)
+        add_entry(menu, f"Where {tracker} is lowest at {x:.3g}", menu.close).setEnabled(False)
         for name in sorted(rates, key=rates.__getitem__)[:_MOST_SEQUENCES]:
-            menu.addAction(
-                f"{menu_text(name)}\t{rates[name]:.2f}",
-                lambda name=name: state.visit(name, 0, lambda: self._go_to_miss(tracker)),
+            add_entry(
+                menu,
+                name,
+                partial(state.visit, name, 0, partial(self._go_to_miss, tracker)),
+                figure=f"{rates[name]:.2f}",
             )
         menu.popup(QCursor.pos())
 

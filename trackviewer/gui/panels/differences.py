@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QSize
 
 from trackviewer.analysis.difference import Difference, Span, diff
 from trackviewer.gui.controls import column, combo, fill, label, plain_tip, row
@@ -13,6 +13,7 @@ from trackviewer.gui.panels.dock import Panel
 from trackviewer.gui.playback import Playback
 from trackviewer.gui.state import ViewState
 from trackviewer.gui.theme import theme
+from trackviewer.gui.timers import delay
 from trackviewer.model.errors import InputError
 
 
@@ -21,7 +22,7 @@ class DifferencesPanel(Panel):
         super().__init__()
         self._state, self._jobs, self._playback = state, jobs, playback
         self._stale = True
-        self._due = QTimer(self, singleShot=True, timeout=self._compare)
+        self._due = delay(self, 0, self._compare)
         self.baseline, self.candidate = combo("The baseline", narrow=True), combo("The candidate", narrow=True)
         self.header = label(wrap=True)
         self.header.setIndent(4)
@@ -78,7 +79,8 @@ class DifferencesPanel(Panel):
 
     def _show(self, found: Difference) -> None:
         lines = [
-            f"{100 * found.delta:+.2f} AUC points ({100 * found.baseline_auc:.1f} → {100 * found.candidate_auc:.1f}), rule {found.rules}"
+            f"{100 * found.delta:+.2f} AUC points "
+            f"({100 * found.baseline_auc:.1f} → {100 * found.candidate_auc:.1f}), rule {found.rules}"
         ]
         if found.interval:
             lines.append(

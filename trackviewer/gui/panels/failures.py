@@ -1,13 +1,14 @@
 """The failure inbox."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from trackviewer.analysis.inbox import Failure
-from trackviewer.gui.controls import column, combo, label, menu_text, row, tipped
+from trackviewer.gui.controls import add_entry, column, combo, label, row, tipped
 from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.panels.cards import Card, CardList
 from trackviewer.gui.panels.crops import Crops
@@ -43,7 +44,8 @@ class FailuresPanel(Panel):
         self.order = combo("The order of the list", [("By cost", True), ("By time", False)])
         menu = QMenu(self)
         menu.aboutToShow.connect(lambda: self._fill_filter_menu(menu))
-        filters = tipped(QToolButton(text="Filter  "), "By tracker, attribute, hint and review state")
+        filters = tipped(QToolButton(), "By tracker, attribute, hint and review state")
+        filters.setText("Filter  ")
         filters.setMenu(menu)
         filters.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self._count = label(dim=True, wrap=True)
@@ -163,9 +165,7 @@ class FailuresPanel(Panel):
         ):
             inner = menu.addMenu(title)
             for text, value in (("Any", None), *options.items()):
-                action = inner.addAction(menu_text(text), lambda key=key, value=value: self.set_filter(**{key: value}))
-                action.setCheckable(True)
-                action.setChecked(getattr(self._filter, key) == value)
+                add_entry(inner, text, partial(self.set_filter, **{key: value}), getattr(self._filter, key) == value)
 
     def _follow_selection(self) -> None:
         selected = self._state.selected

@@ -1,5 +1,7 @@
 """The list of notes."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QSize
 
 from trackviewer.gui.controls import button, column, row, text_field
@@ -16,13 +18,11 @@ class NotesPanel(Panel):
         self._state = state
         self.list = CardList(state, "Your notes. Enter goes there.", self._card, 1)
         self.search = text_field("Search the notes. Down, Up and Enter work on the list.", "Search…", self.list)
-        edit = button(
-            "Edit…", "Change the selected note", lambda: self.list.current and reviewing.edit(self.list.current)
-        )
+        edit = button("Edit…", "Change the selected note", lambda: self._with_note(reviewing.edit))
         delete = button(
             "Delete",
             "Delete the selected note; Ctrl+Z brings it back",
-            lambda: self.list.current and reviewing.delete(self.list.current),
+            lambda: self._with_note(reviewing.delete),
         )
         self.setLayout(column(row(self.search, margin=2), self.list, row(None, edit, delete, margin=2), spacing=2))
         self.setFocusProxy(self.search)
@@ -33,6 +33,10 @@ class NotesPanel(Panel):
 
     def sizeHint(self) -> QSize:
         return QSize(264, 420)
+
+    def _with_note(self, act: Callable[[Note], None]) -> None:
+        if self.list.current:
+            act(self.list.current)
 
     def _refresh(self) -> None:
         notes = [note for note in self._state.notes if note.matches(self.search.text())]

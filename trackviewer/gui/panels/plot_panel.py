@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -12,6 +12,7 @@ from trackviewer.gui.panels.dock import Panel
 from trackviewer.gui.panels.plot_loading import load_plots
 from trackviewer.gui.state import ViewState
 from trackviewer.gui.theme import theme
+from trackviewer.gui.timers import delay
 from trackviewer.render.palette import colour
 from trackviewer.render.primitives import draw_text
 from trackviewer.render.qt import font
@@ -77,7 +78,7 @@ class PlotPanel(Panel):
         self.legend = _Legend(state)
         self._layout = row(None, self.legend, spacing=0)
         self._stale, self._loading = True, False
-        self._due = QTimer(self, singleShot=True, timeout=self._refresh)
+        self._due = delay(self, 0, self._refresh)
         self.setLayout(self._layout)
         self.setMinimumHeight(130)
         state.plotted_changed.connect(self.invalidate)

@@ -1,6 +1,7 @@
 """The numbers of the frame on the screen, for each tracker."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
@@ -8,7 +9,7 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QHelpEvent, QMouseEvent, QP
 from PySide6.QtWidgets import QMenu, QScrollArea, QToolTip, QWidget
 
 from trackviewer.analysis.comparison import Lane
-from trackviewer.gui.controls import column, flat, menu_text, plain_tip
+from trackviewer.gui.controls import add_entry, column, flat, plain_tip, popup_menu
 from trackviewer.gui.panels.dock import Panel
 from trackviewer.gui.state import ViewState
 from trackviewer.gui.theme import theme
@@ -37,9 +38,7 @@ def fill_readout_menu(menu: QMenu, state: ViewState) -> None:
     for key, measure in MEASURES.items():
         if key == "error_px":
             menu.addSeparator()
-        action = menu.addAction(measure.title, lambda key=key: choose(key))
-        action.setCheckable(True)
-        action.setChecked(key in state.readout)
+        add_entry(menu, measure.title, partial(choose, key), key in state.readout)
 
 
 def remove_tracker(state: ViewState, name: str) -> None:
@@ -116,12 +115,11 @@ class _Table(QWidget):
         return super().event(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        state, menu = self._state, QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        state, menu = self._state, popup_menu(self)
         if lane := self._lane_at(event.y()):
             others = frozenset(other.name for other in self.lanes() if other is not lane)
-            menu.addAction(f"Show only {menu_text(lane.name)}", lambda: state.hide(others))
-            menu.addAction(f"Remove {menu_text(lane.name)}", lambda: remove_tracker(state, lane.name))
+            add_entry(menu, f"Show only {lane.name}", lambda: state.hide(others))
+            add_entry(menu, f"Remove {lane.name}", lambda: remove_tracker(state, lane.name))
         menu.addAction("Show all", lambda: state.hide(frozenset()))
         fill_readout_menu(menu.addMenu("Measures"), state)
         menu.popup(event.globalPos())

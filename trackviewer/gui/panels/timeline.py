@@ -1,11 +1,13 @@
 """The timeline: click or drag to seek, Shift-drag to choose a range, wheel to zoom."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QMenu, QToolTip
 
-from trackviewer.gui.controls import menu_text, plain_tip
+from trackviewer.gui.controls import add_entry, plain_tip, popup_menu
 from trackviewer.gui.panels.dock import Panel
 from trackviewer.gui.panels.timeline_rows import GUTTER, RULER, Rows, paint_rows, series_title
 from trackviewer.gui.state import ViewState
@@ -24,9 +26,7 @@ def fill_series_menu(menu: QMenu, state: ViewState) -> None:
 
     menu.clear()
     for key in (*MEASURES, *(state.comparison.value_names if state.comparison else ())):
-        action = menu.addAction(menu_text(series_title(key)), lambda key=key: toggle(key))
-        action.setCheckable(True)
-        action.setChecked(key in state.series)
+        add_entry(menu, series_title(key), partial(toggle, key), key in state.series)
 
 
 class Timeline(Panel):
@@ -50,7 +50,7 @@ class Timeline(Panel):
             signal.connect(self._invalidate)
         for signal in (state.pins_changed, state.theme_changed):
             signal.connect(self._invalidate)
-        state.failures_changed.connect(lambda: any(f.cost is None for f in state.failures) and self._invalidate())
+        state.failures_changed.connect(self._follow_suspects)
         state.range_changed.connect(self.update)
         state.request_changed.connect(self._move_playhead)
         state.shown_changed.connect(self._move_playhead)
@@ -81,6 +81,10 @@ class Timeline(Panel):
         self.setMinimumHeight(self._rows.least_height)
         self.set_relevant(self._state.comparison is not None)
         self._set_window(self._window[0], self._window[1] - self._window[0])
+
+    def _follow_suspects(self) -> None:
+        if any(failure.cost is None for failure in self._state.failures):
+            self._invalidate()
 
     def _move_playhead(self) -> None:
         state, (start, stop) = self._state, self._window
@@ -158,8 +162,7 @@ class Timeline(Panel):
             self.zoom(1.4 ** (turn.y() / 120), self.axis().frame(event.position().x()))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = popup_menu(self)
         fill_series_menu(menu, self._state)
         menu.popup(event.globalPos())
 

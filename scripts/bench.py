@@ -1,0 +1,43 @@
+"""Time trackviewer beside its peers, in one run, and print a Markdown table. docs/performance.md has the method.
+
+    .venv/bin/python scripts/bench.py [SECTION...] [--peers PYTHON] [--inputs FOLDER]
+
+The window's sections need a display (`xvfb-run -s "-screen 0 1280x720x24"` will do), and some need mpv and ffmpeg.
+"""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+from benchmarks import commands, window
+from benchmarks.inputs import Inputs
+
+SECTIONS = {
+    "video": window.video,
+    "benchmark": window.benchmark,
+    "large": window.large,
+    "scoring": commands.scoring,
+    "export": commands.export,
+    "running": commands.running,
+    "startup": commands.startup,
+    "scaling": commands.scaling,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
+    parser.add_argument("--peers", help="a Python with got10k, six, vot-toolkit, attributee==0.1.9 and supervision")
+    parser.add_argument("--inputs", type=Path, default=Path(tempfile.gettempdir(), "trackviewer-bench"))
+    arguments = parser.parse_args()
+    print("| What | trackviewer | Peer or baseline | Ratio | Target | Met |\n|---|---|---|---|---|---|")
+    for name in arguments.sections or SECTIONS:
+        with tempfile.TemporaryDirectory() as scratch:
+            os.environ.update(XDG_CONFIG_HOME=scratch, TRACKVIEWER_NOTES=str(Path(scratch, "notes.sqlite")))
+            for row in SECTIONS[name](Inputs(arguments.inputs, Path(scratch), arguments.peers)):
+                print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()

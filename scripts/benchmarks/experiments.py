@@ -1,0 +1,174 @@
+"""What the probe does in the window."""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import psutil
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication
+
+from trackviewer.gui.window import Window
+
+
+class Experiments(QObject):
+    def __init__(self) -> None:
+        super().__init__()
+        self.window = next(widget for widget in QApplication.topLevelWidgets() if isinstance(widget, Window))
+        self.state = self.window.state
+        self.painted: list[tuple[str, int]] = []
+        self.pauses: list[float] = []
+        self.peak = 0
+        self._beat_at = time.perf_counter()
+        self._heart = QTimer(self, interval=5, timeout=self._beat, timerType=Qt.TimerType.PreciseTimer)
+        self.window.canvas.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Paint and self.state.shown and self.painted[-1:] != [self._shown()]:
+            self.painted.append(self._shown())
+        return False
+
+    def _shown(self) -> tuple[str, int]:
+        return self.state.opened.name, self.state.shown.frame
+
+    def _beat(self) -> None:
+        now = time.perf_counter()
+        self.pauses.append(now - self._beat_at)
+        self._beat_at = now
+        if len(self.pauses) % 20 == 0:
+            self.peak = max(self.peak, psutil.Process().memory_info().rss)
+
+    def until(self, condition: Callable[[], object]) -> float:
+        """Each round of events ends with the painting of whatever has changed."""
+        started = time.perf_counter()
+        while not condition():
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+            assert time.perf_counter() - started < 300
+        return time.perf_counter() - started
+
+    def wait(self, duration: float) -> None:
+        loop = QEventLoop()
+        QTimer.singleShot(round(1000 * duration), Qt.TimerType.PreciseTimer, loop.quit)
+        loop.exec()
+
+    def first_picture(self) -> float:
+        self._heart.start()
+        self.until(lambda: self.painted)
+        self.pauses, self._beat_at = [], time.perf_counter()
+        return time.time()
+
+    def key(self, key: str) -> float:
+        """From the key to the painting of the frame that it asks for."""
+        from PySide6.QtTest import QTest
+
+        chord, count, started = QKeySequence(key)[0], len(self.painted), time.perf_counter()
+        QTest.keyClick(self.window.canvas, chord.key(), chord.keyboardModifiers())
+        self.until(lambda: len(self.painted) > count and self.state.arrived and self.painted[-1] == self._shown())
+        return time.perf_counter() - started
+
+    def ready(self) -> None:
+        self.window.activateWindow()
+        self.until(lambda: self.window.isActiveWindow() and self.state.survey.findings is not None)
+        self.wait(2)
+
+    def play(self, start: int, direction: int, speed: float, duration: float) -> dict[str, float]:
+        self.state.jump(start, direction)
+        self.until(lambda: self.state.arrived)
+        self.wait(2)
+        self.state.speed, self.painted = speed, []
+        self.window.playback.play(direction)
+        started = time.perf_counter()
+        self.until(lambda: not self.state.playing or time.perf_counter() - started > duration)
+        elapsed, frames = time.perf_counter() - started, [frame for _, frame in self.painted]
+        self.window.playback.pause()
+        return {"rate": len(frames) / elapsed, "dropped": abs(frames[-1] - frames[0]) + 1 - len(frames)}
+
+    def scrub(self) -> dict[str, float]:
+        """Across the whole timeline and back, with the mouse moving 100 times a second."""
+        from PySide6.QtTest import QTest
+
+        timeline, previews = self.window.docks.timeline, self.state.opened.loader.previews
+        building = self.until(lambda: previews is None or previews.finished)
+        axis, started, self.painted = timeline.axis(), time.perf_counter(), []
+        QTest.mousePress(timeline, Qt.MouseButton.LeftButton, pos=QPoint(round(axis.left), 9))
+        while (elapsed := time.perf_counter() - started) < 4:
+            QTest.mouseMove(timeline, QPoint(round(axis.left + axis.width * (1 - abs(1 - elapsed / 2))), 9))
+            self.wait(0.01 - (time.perf_counter() - started) % 0.01)
+        QTest.mouseRelease(timeline, Qt.MouseButton.LeftButton)
+        return {"scrub": len(self.painted) / elapsed, "previews": building}
+
+    def idle(self) -> float:
+        loader = self.state.opened.loader
+        self.until(lambda: loader.idle and (loader.previews is None or loader.previews.finished))
+        self._heart.stop()
+        self.wait(2)
+        started = time.process_time()
+        self.wait(10)
+        self._beat_at = time.perf_counter()
+        self._heart.start()
+        return (time.process_time() - started) / 10
+
+    def longest_pause(self) -> float:
+        longest, self.pauses = max(self.pauses), []
+        return longest - 0.005
+
+    def steps(self, key: str, count: int, look: float) -> list[float]:
+        return [(self.wait(look), self.key(key))[1] for _ in range(count)]
+
+    def launch(self) -> dict[str, object]:
+        return {}
+
+    def video(self) -> dict[str, object]:
+        self.ready()
+        found: dict[str, object] = {
+            "loading_pause": self.longest_pause(),
+            "back": statistics.median(self.steps("Left", 40, 0.1)),
+        }
+        self.state.jump(0)
+        found["failure"] = statistics.median(self.steps("Down", 7, 2))
+        found |= {
+            "forward": self.play(0, 1, 2, 12),
+            "backward": self.play(1200, -1, 1, 20),
+            "unthrottled": self.play(0, 1, 16, 3),
+        }
+        found |= self.scrub() | {"idle": self.idle()}
+        return found | self.background() | {"peak": self.peak}
+
+    def background(self) -> dict[str, float]:
+        """Pauses of the event loop from the moment that an export, and then a tracker, starts until it ends."""
+        from trackviewer.gui.dialogs.run import TrackerChoice
+        from trackviewer.runner.spec import tracker_spec
+
+        with tempfile.TemporaryDirectory() as folder:
+            self.state.choose(range(300))
+            self.window.menus["clip"].trigger()
+            self.wait(1)
+            self.longest_pause()
+            QApplication.activeModalWidget().output.setText(str(Path(folder, "clip.mp4")))
+            QApplication.activeModalWidget().accept()
+            self.until(lambda: not any(channel.startswith("export") for channel in self.window.jobs.running))
+        exporting = self.longest_pause()
+        self.window.rerun_bar.choice = TrackerChoice(tracker_spec("MOSSE"))
+        self.window.menus["rerun"].trigger()
+        self.wait(4)
+        return {"export_pause": exporting, "run_pause": self.longest_pause()}
+
+    def benchmark(self) -> dict[str, object]:
+        self.until(lambda: len(self.state.survey.rows) == len(self.state.study.sequences))
+        found = {"full": time.time()}
+        self.ready()
+        return found | {
+            "pause": self.longest_pause(),
+            "change": statistics.median(self.steps("PgDown", 10, 0.5)),
+            "idle": self.idle(),
+        }
+
+    def large(self) -> dict[str, object]:
+        self.ready()
+        found = {"pause": self.longest_pause(), "back": statistics.median(self.steps("Left", 10, 0.1))}
+        self.state.jump(0)
+        found["failure"] = statistics.median(self.steps("Down", 3, 2)) if len(self.state.failures) > 3 else None
+        return found | {"forward": self.play(0, 1, 1, 6), "peak": self.peak}

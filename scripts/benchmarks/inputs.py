@@ -1,0 +1,159 @@
+"""Generated inputs. They are kept between runs, since the videos take minutes to encode."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+import numpy as np
+
+from trackviewer.demo import art
+from trackviewer.demo.sequences import STORIES
+from trackviewer.media.opencv import cv2
+
+SHARED = Path(__file__).resolve().parents[3] / "shared" / "data"
+
+
+def wander(chance: np.random.Generator, length: int, size: tuple[int, int]) -> np.ndarray:
+    time, phase = np.arange(length)[:, None], chance.uniform(0, 6, 4)
+    return (
+        (np.array([0.42, 0.4, 0.1, 0.14]) + (0.3, 0.25, 0.03, 0.04) * np.sin(time / (97, 61, 150, 170) + phase))
+        * (size * 2)
+    ).round()
+
+
+def tracked(chance: np.random.Generator, truth: np.ndarray, every: int = 600) -> np.ndarray:
+    """Noisy boxes that lose the target now and then. Real trackers on LaSOT do so about once in 600 frames."""
+    boxes = truth + chance.normal(0, 0.05, truth.shape) * truth[:, [2, 3, 2, 3]]
+    for start in chance.integers(20, max(len(truth), 21), len(truth) // every):
+        boxes[start : start + chance.integers(10, 90), 0] += 2 * truth[start, 2]
+    return boxes
+
+
+def save(path: Path, boxes: np.ndarray, number: str = "%.3f") -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text((",".join([number] * 4) + "\n") * len(boxes) % tuple(boxes.ravel().tolist()))
+
+
+class Film:
+    """A panning, grainy landscape with a balloon in the given boxes."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self.size = size
+        scenery = cv2.resize(art.landscape(0, *STORIES[0].colours), (size[0] * 6 // 5, size[1]))
+        grain = np.random.default_rng(0).normal(0, 3, (3, size[1] // 2, scenery.shape[1] // 2)).astype(np.float32)
+        self.takes = [
+            (scenery + cv2.resize(g, scenery.shape[1::-1])[..., None]).clip(0, 255).astype(np.uint8) for g in grain
+        ]
+        self.balloon = art.balloon((226, 62, 52), (250, 226, 150))
+
+    def frame(self, index: int, box: np.ndarray) -> np.ndarray:
+        pan = round(self.size[0] / 10 * (1 + np.sin(index / 80)) * 0.99)
+        image, (x, y, w, h) = self.takes[index % 3][:, pan : pan + self.size[0]].copy(), box.astype(int)
+        sprite = cv2.resize(self.balloon, (w, h))
+        np.copyto(
+            image[y : y + h, x : x + w], sprite[..., :3].clip(0, 255).astype(np.uint8), where=sprite[..., 3:] > 0.5
+        )
+        return image
+
+
+@dataclass
+class Inputs:
+    root: Path
+    scratch: Path
+    peers: str | None
+
+    def _made(self, name: str, make: Callable[[Path], None]) -> Path:
+        if not (self.root / name).exists():
+            shutil.rmtree(part := self.root / f"{name}.part", ignore_errors=True)
+            part.mkdir(parents=True)
+            make(part)
+            part.rename(self.root / name)
+        return self.root / name
+
+    def video(
+        self, size: tuple[int, int] = (1920, 1080), length: int = 1500, loops: int = 1, trackers: int = 5
+    ) -> list[Path]:
+        """H.264 with a keyframe every 250 frames, at 8 Mbit/s for 1080p, and results on it. `loops` repeats the packets."""
+
+        def make(folder: Path) -> None:
+            chance = np.random.default_rng(1)
+            truth = wander(chance, length, size)
+            with av.open(str(folder / "clip.mp4"), "w") as container:
+                if loops == 1:
+                    options = {"preset": "fast", "x264-params": "keyint=250:min-keyint=250:scenecut=0"}
+                    stream, film = container.add_stream("libx264", rate=30, options=options), Film(size)
+                    stream.width, stream.height, stream.bit_rate = *size, round(8e6 * size[1] / 1080)
+                    stream.codec_context.thread_type = "FRAME"
+                    for index, box in enumerate(truth):
+                        container.mux(stream.encode(av.VideoFrame.from_ndarray(film.frame(index, box), "rgb24")))
+                    container.mux(stream.encode())
+                for loop in range(loops * (loops > 1)):
+                    with av.open(str(self.video(size, length)[0])) as source:
+                        stream = stream if loop else container.add_stream_from_template(source.streams.video[0])
+                        shift = round(loop * length / 30 / source.streams.video[0].time_base)
+                        for packet in (packet for packet in source.demux(video=0) if packet.size):
+                            packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, stream
+                            container.mux(packet)
+            save(folder / "clip_gt.txt", truth := np.tile(truth, (loops, 1)), "%d")
+            for number in range(trackers):
+                save(folder / "results" / f"Tracker{number + 1}" / "clip.txt", tracked(chance, truth))
+
+        folder = self._made(f"video-{size[1]}p-{length}x{loops}-{trackers}", make)
+        return [folder / "clip.mp4", folder / "results"]
+
+    def lasot(
+        self,
+        sequences: int = 280,
+        length: int = 2446,
+        trackers: int = 5,
+        size: tuple[int, int] = (1280, 720),
+        pictured: int = 3,
+    ) -> list[Path]:
+        """LaSOT's layout. The sequences share one folder of images, whose files repeat after 100, through links."""
+
+        def make(folder: Path) -> None:
+            chance, film = np.random.default_rng(2), Film(size)
+            (images := folder / "images").mkdir()
+            for index, box in enumerate(wander(chance, length if pictured else 0, size)):
+                if index < 100 * pictured:
+                    cv2.imwrite(str(images / f"{index + 1:08d}.jpg"), film.frame(index, box)[..., ::-1])
+                else:
+                    (images / f"{index + 1:08d}.jpg").hardlink_to(images / f"{index % 100 + 1:08d}.jpg")
+            for number in range(sequences):
+                name = f"class{number // 4}-{number % 4 + 1}"
+                own, truth = folder / "data" / name.partition("-")[0] / name, wander(chance, length, size)
+                save(own / "groundtruth.txt", truth, "%d")
+                for flags in ("full_occlusion", "out_of_view"):
+                    (own / f"{flags}.txt").write_text(",".join(map(str, (np.arange(length) % 900 > 890) * 1)))
+                if pictured:
+                    (own / "img").symlink_to("../../../images")
+                for tracker in range(trackers):
+                    save(folder / "results" / f"Tracker{tracker + 1}" / f"{name}.txt", tracked(chance, truth))
+
+        folder = self._made(f"lasot-{sequences}x{length}x{trackers}-{size[1]}p-{pictured}", make)
+        return [folder / "data", folder / "results"]
+
+    def masks(self, length: int = 3000) -> list[Path]:
+        """A VOT workspace whose ground truth and three results are masks of about 200x150 pixels."""
+
+        def make(folder: Path) -> None:
+            chance = np.random.default_rng(3)
+            truth = wander(chance, length, (1920, 1080))
+
+            def write(path: Path, boxes: np.ndarray) -> None:
+                lines = []
+                for x, y, w, h in boxes.astype(int):
+                    disc = np.hypot(*np.meshgrid(np.linspace(-1, 1, w), np.linspace(-1, 1, h))).ravel() < 1
+                    runs = np.diff(np.flatnonzero(np.diff(disc, prepend=False)), prepend=0)
+                    lines.append(f"m{x},{y},{w},{h},{','.join(map(str, runs))}\n")
+                path.parent.mkdir(parents=True)
+                path.write_text("".join(lines))
+
+            write(folder / "sequences/disc/groundtruth.txt", truth)
+            (folder / "sequences/disc/sequence").write_text("width=1920\nheight=1080\n")
+            for number in range(3):
+                write(folder / f"results/Tracker{number + 1}/unsupervised/disc/disc_001.txt", tracked(chance, truth))
+
+        return [self._made(f"masks-{length}", make)]

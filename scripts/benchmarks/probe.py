@@ -1,0 +1,39 @@
+"""Runs inside a real window and measures it from key to painted pixels. Prints one JSON object.
+
+probe.py EXPERIMENT FRAME DATA RESULTS...
+"""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+
+from trackviewer.gui.launch import launch
+from trackviewer.model.sources import Sources
+
+
+def slow_storage(latency: float) -> None:
+    """Every file that is read, and every folder that is listed, takes that much longer."""
+
+    def delayed(event: str, arguments: tuple[object, ...]) -> None:
+        if event in ("open", "os.scandir", "os.listdir") and "trackviewer-bench" in str(arguments[0]):
+            time.sleep(latency)
+
+    sys.addaudithook(delayed)
+
+
+def on_shown() -> None:
+    from experiments import Experiments
+
+    experiments = Experiments()
+    print(json.dumps({"first_picture": experiments.first_picture()} | getattr(experiments, sys.argv[1])()), flush=True)
+    experiments.window.shut_down()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    if latency := float(os.environ.get("LATENCY", 0)):
+        slow_storage(latency)
+    data, *results = map(Path, sys.argv[3:])
+    launch(Sources(data, tuple((None, path) for path in results), browse=True), int(sys.argv[2]), on_shown)

@@ -6,12 +6,15 @@ The window's sections need a display (`xvfb-run -s "-screen 0 1280x720x24"` will
 """
 
 import argparse
+import compileall
 import os
 import tempfile
 from pathlib import Path
 
 from benchmarks import commands, window
 from benchmarks.inputs import Inputs
+
+import trackviewer
 
 SECTIONS = {
     "video": window.video,
@@ -31,6 +34,7 @@ def main() -> None:
     parser.add_argument("--peers", help="a Python with got10k, six, vot-toolkit, attributee==0.1.9 and supervision")
     parser.add_argument("--inputs", type=Path, default=Path(tempfile.gettempdir(), "trackviewer-bench"))
     arguments = parser.parse_args()
+    compileall.compile_dir(Path(trackviewer.__file__).parent, quiet=1)  # As pip does when it installs a wheel.
     print("| What | trackviewer | Peer or baseline | Ratio | Target | Met |\n|---|---|---|---|---|---|")
     for name in arguments.sections or SECTIONS:
         with tempfile.TemporaryDirectory() as scratch:

@@ -51,7 +51,9 @@ class Experiments(QObject):
 
     def wait(self, duration: float) -> None:
         loop = QEventLoop()
-        QTimer.singleShot(round(1000 * duration), Qt.TimerType.PreciseTimer, loop.quit)
+        QTimer(loop, singleShot=True, timerType=Qt.TimerType.PreciseTimer, timeout=loop.quit).start(
+            round(1000 * duration)
+        )
         loop.exec()
 
     def first_picture(self) -> float:
@@ -85,6 +87,16 @@ class Experiments(QObject):
         elapsed, frames = time.perf_counter() - started, [frame for _, frame in self.painted]
         self.window.playback.pause()
         return {"rate": len(frames) / elapsed, "dropped": abs(frames[-1] - frames[0]) + 1 - len(frames)}
+
+    def unthrottled(self) -> float:
+        """Every frame of the video in turn, each as soon as the one before is painted."""
+        self.state.jump(0)
+        self.until(lambda: self.state.arrived)
+        started = time.perf_counter()
+        for frame in range(1, self.state.length):
+            self.state.seek(frame)
+            self.until(lambda: self.painted[-1][1] == self.state.frame)
+        return (self.state.length - 1) / (time.perf_counter() - started)
 
     def scrub(self) -> dict[str, float]:
         """Across the whole timeline and back, with the mouse moving 100 times a second."""
@@ -132,10 +144,10 @@ class Experiments(QObject):
         found |= {
             "forward": self.play(0, 1, 2, 12),
             "backward": self.play(1200, -1, 1, 20),
-            "unthrottled": self.play(0, 1, 16, 3),
+            "unthrottled": self.unthrottled(),
         }
-        found |= self.scrub() | {"idle": self.idle()}
-        return found | self.background() | {"peak": self.peak}
+        found |= self.scrub() | {"idle": self.idle(), "peak": self.peak}
+        return found | self.background() | {"export_peak": self.peak}
 
     def background(self) -> dict[str, float]:
         """Pauses of the event loop from the moment that an export, and then a tracker, starts until it ends."""

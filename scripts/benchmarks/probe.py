@@ -7,10 +7,10 @@ import json
 import os
 import sys
 import time
-from pathlib import Path
+from functools import partial
 
-from trackviewer.gui.launch import launch
-from trackviewer.model.sources import Sources
+from trackviewer.cli.main import commands
+from trackviewer.cli.options import import_numpy_on_one_thread
 
 
 def slow_storage(latency: float) -> None:
@@ -35,5 +35,8 @@ def on_shown() -> None:
 if __name__ == "__main__":
     if latency := float(os.environ.get("LATENCY", 0)):
         slow_storage(latency)
-    data, *results = map(Path, sys.argv[3:])
-    launch(Sources(data, tuple((None, path) for path in results), browse=True), int(sys.argv[2]), on_shown)
+    import_numpy_on_one_thread()
+    from trackviewer.gui import launch
+
+    launch.launch = partial(launch.launch, on_shown=on_shown)
+    commands(["view", *sys.argv[3:], "--frame", str(int(sys.argv[2]) + 1)])

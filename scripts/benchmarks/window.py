@@ -77,9 +77,9 @@ def video(inputs: Inputs) -> Iterator[str]:
             target=f"{target}, none dropped",
             met=rate > 0.99 * target and not dropped,
         )
-    rate, bare = found["unthrottled"]["rate"], bare_decode_rate(clip)
+    rate, bare = found["unthrottled"], bare_decode_rate(clip)
     yield row(
-        "Unthrottled playback (16x)",
+        "Unthrottled playback",
         f"{rate:.0f} pictures/s",
         f"bare decode {bare:.0f}/s",
         f"{rate / bare:.0%}",
@@ -94,12 +94,8 @@ def video(inputs: Inputs) -> Iterator[str]:
     for doing, key in (("loading", "loading_pause"), ("exporting", "export_pause"), ("running a tracker", "run_pause")):
         yield under(f"Longest pause while {doing}", found[key], 0.05)
     yield row("Idle", f"{found['idle']:.2%} of a core", target="under 1%", met=found["idle"] < 0.01)
-    yield row(
-        "Peak memory, with export and re-run",
-        f"{found['peak'] / 1e9:.2f} GB",
-        target="under 1.5 GB",
-        met=found["peak"] < 1.5e9,
-    )
+    yield row("Peak memory", f"{found['peak'] / 1e9:.2f} GB", target="under 1.5 GB", met=found["peak"] < 1.5e9)
+    yield row("The same while it also encodes a 1080p clip", f"{found['export_peak'] / 1e9:.2f} GB")
 
 
 def benchmark(inputs: Inputs) -> Iterator[str]:

@@ -1,10 +1,11 @@
 import csv
 import io
+import json
 import subprocess
 import sys
 
 import pytest
-from tracks import truth, write
+from tracks import lost, truth, write
 
 import trackviewer as tv
 from trackviewer.cli.main import COMMANDS
@@ -122,3 +123,14 @@ def test_help_and_scoring_load_no_more_than_they_need(benchmark_folder, cli):
     assert loaded_by("import trackviewer") == loaded_by(run.format(["--help"])) == []
     assert loaded_by(run.format(["eval", str(benchmark_folder.data), str(benchmark_folder.results)])) == ["numpy"]
     assert all("Usage" in cli(name, "--help").stdout for name in COMMANDS)
+
+
+@pytest.mark.parametrize("command", ["eval", "failures", "diff", "check"])
+def test_a_benchmark_read_on_several_cores_gives_the_same(tmp_path, cli, command):
+    for number in range(30):
+        write(tmp_path / f"data/s{number}/groundtruth.txt", boxes := truth(phase=number))
+        write(tmp_path / f"A/s{number}.txt", "junk" if number == 7 else lost(boxes, (9, 9 + number)))
+        write(tmp_path / f"B/s{number}.txt", boxes + 1)
+    arguments = (command, tmp_path / "data", tmp_path / "A", tmp_path / "B")
+    forked = subprocess.run([sys.executable, "-m", "trackviewer", *arguments, "--json"], capture_output=True)
+    assert (json.loads(forked.stdout), forked.returncode) == (cli.json(*arguments, status=1), 1)

@@ -1,9 +1,11 @@
 """Looking for rows that are paired with the wrong frames. Nothing is changed: each finding only offers a repair."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
+from trackviewer.analysis.sweep import sweep
 from trackviewer.media.footage import open_footage
 from trackviewer.media.listing import frame_names, image_names
 from trackviewer.metrics.boxes import centers, iou, length
@@ -19,7 +21,11 @@ _NO_FILE = "there is no result file for this sequence."
 
 def check(study: Study, progress: Progress = no_progress) -> list[Finding]:
     """Everything that is missing, unreadable or misaligned."""
-    return [finding for trial in study.trials(progress) for finding in check_trial(study, trial)]
+    return [
+        finding
+        for own in sweep(study, partial(check_trial, study), study.sequences, progress).values()
+        for finding in own
+    ]
 
 
 def check_trial(study: Study, trial: Trial) -> list[Finding]:

@@ -1,13 +1,14 @@
 """Where one tracker's AUC differs from another's. AUC is a sum over frames, so the attribution is exact."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from trackviewer.analysis.evaluation import default_rule, trials_with_results
 from trackviewer.analysis.scoring import judge_run, why_unscorable
 from trackviewer.analysis.spans import cut
+from trackviewer.analysis.sweep import sweep_results
 from trackviewer.metrics.one_pass import auc_credit
 from trackviewer.metrics.rules import Rule
 from trackviewer.model.errors import InputError, Progress, count_of, no_progress
@@ -112,10 +113,39 @@ class Difference:
         }
 
 
-def _worth(trial: Trial, tracker: str, rule: Rule) -> tuple[Floats, Floats]:
-    """Per frame, summed over the tracker's runs: its credit, and how often it counts."""
-    judged = [judge_run(run, trial.sequence, rule) for run in trial.results[tracker].runs]
-    return np.sum([auc_credit(one, rule) for one in judged], 0), np.sum([one.counted for one in judged], 0, float)
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """One sequence's share. Arrays of two hold the baseline's and the candidate's value."""
+
+    attributes: tuple[str, ...]
+    credits: Floats
+    counts: Floats
+    ranges: list[tuple[int, int]]
+    gaps: Floats
+    """For each range, the sum of the absolute differences in its frames' worth."""
+    range_credits: Floats
+    """Shape (ranges, 2)."""
+    range_counts: Floats
+
+
+def _part(trial: Trial, rule: Rule, trackers: tuple[str, str]) -> _Part | None:
+    if not set(trackers) <= set(trial.results) or why_unscorable(trial.sequence):
+        return None
+    # Per frame, summed over each tracker's runs: its credit, and how often it counts.
+    judged = [[judge_run(run, trial.sequence, rule) for run in trial.results[name].runs] for name in trackers]
+    credit = np.array([np.sum([auc_credit(one, rule) for one in runs], axis=0) for runs in judged])
+    counted = np.array([np.sum([one.counted for one in runs], axis=0) for runs in judged], float)
+    if not counted.any(axis=1).all():
+        return None
+    worth = credit / np.maximum(counted, 1)
+    gap = worth[1] - worth[0]
+    ranges = cut(gap, ~worth.any(axis=0))
+    running = np.zeros((5, len(gap) + 1))
+    np.cumsum([np.abs(gap), *credit, *counted], axis=1, out=running[:, 1:])
+    starts, stops = np.array(ranges, int).reshape(-1, 2).T
+    sums = (running[:, stops] - running[:, starts]).T
+    totals = credit.sum(axis=1), counted.sum(axis=1)
+    return _Part(trial.sequence.attributes, *totals, ranges, sums[:, 0], sums[:, 1:3], sums[:, 3:])
 
 
 def diff(
@@ -132,20 +162,13 @@ def diff(
         baseline, candidate = study.trackers
     if baseline not in study.trackers or candidate not in study.trackers or baseline is None or candidate is None:
         raise InputError(f"name one baseline and one candidate among: {', '.join(study.trackers) or 'no trackers'}.")
-    trials = trials_with_results(study, progress)
-    rule = default_rule(study, trials, rules)
-    worths = {}
-    for done, trial in enumerate(trials):
-        progress(done, len(trials))
-        if baseline in trial.results and candidate in trial.results and not why_unscorable(trial.sequence):
-            pair = _worth(trial, baseline, rule), _worth(trial, candidate, rule)
-            if all(counted.any() for _, counted in pair):
-                worths[trial.sequence] = pair
-    if not worths:
-        bad = next((f" {finding}" for trial in trials for finding in trial.findings if finding.fatal), "")
+    rule, found = sweep_results(study, rules, partial(_part, trackers=(baseline, candidate)), progress)
+    parts = {name: part for name, part in found.items() if part}
+    if not parts:
+        bad = next((f" {finding}" for finding in study.findings(found) if finding.fatal), "")
         raise InputError(f"{baseline} and {candidate} share no sequence that can be scored.{bad}")
 
-    credits, counts = np.array([[[side[i].sum() for side in pair] for pair in worths.values()] for i in (0, 1)])
+    credits, counts = (np.array([getattr(part, key) for part in parts.values()]) for key in ("credits", "counts"))
     weights = counts if rule.pool_sequences else np.ones_like(counts)
     aucs = credits / counts
 
@@ -153,25 +176,21 @@ def diff(
         return (aucs[rows] * weights[rows]).sum(axis=-2) / weights[rows].sum(axis=-2)
 
     spans: list[tuple[float, Span]] = []
-    for (sequence, pair), factors in zip(worths.items(), weights / weights.sum(axis=0) / counts, strict=True):
-        delta = pair[1][0] * factors[1] - pair[0][0] * factors[0]
-        means = [credit / np.maximum(counted, 1) for credit, counted in pair]
-        gap = np.where(delta == 0, 0, delta / np.maximum(pair[0][1] * factors[0], pair[1][1] * factors[1]).clip(1e-300))
-        if ranges := cut(gap, (means[0] == 0) & (means[1] == 0)):
-            running = np.zeros((6, len(delta) + 1))
-            np.cumsum([np.abs(delta), delta, *pair[0], *pair[1]], axis=1, out=running[:, 1:])
-            starts, stops = np.array(ranges).T
-            for (start, stop), sums in zip(ranges, (running[:, stops] - running[:, starts]).T.tolist(), strict=True):
-                own = sums[2] / max(sums[3], 1), sums[4] / max(sums[5], 1)
-                spans.append((sums[0], Span(sequence.name, start, stop - 1, sums[1], *own)))
+    for (name, part), factors in zip(parts.items(), weights / weights.sum(axis=0) / counts, strict=True):
+        masses = part.gaps * factors.mean()
+        deltas, own = np.diff(part.range_credits * factors)[:, 0], part.range_credits / np.maximum(part.range_counts, 1)
+        for (start, stop), mass, delta, pair in zip(
+            part.ranges, masses.tolist(), deltas.tolist(), own.tolist(), strict=True
+        ):
+            spans.append((mass, Span(name, start, stop - 1, delta, *pair)))
 
     kept, covered = _largest(spans)
     everything = overall(slice(None))
     resampled = overall(np.random.default_rng(seed).integers(len(aucs), size=(_RESAMPLES, len(aucs))))
     low, high = np.quantile(resampled[:, 1] - resampled[:, 0], [0.025, 0.975]).tolist()
     members: dict[str, list[int]] = {}
-    for row, sequence in enumerate(worths):
-        for attribute in sequence.attributes:
+    for row, part in enumerate(parts.values()):
+        for attribute in part.attributes:
             members.setdefault(attribute, []).append(row)
     per_attribute = {attribute: float(np.diff(overall(rows))[0]) for attribute, rows in members.items()}
     return Difference(
@@ -184,7 +203,7 @@ def diff(
         remainder=float(everything[1] - everything[0]) - sum(span.delta for span in kept),
         covered=covered,
         interval=(low, high) if len(aucs) > 1 else None,
-        per_sequence={sequence.name: float(new - old) for sequence, (old, new) in zip(worths, aucs, strict=True)},
+        per_sequence={name: float(new - old) for name, (old, new) in zip(parts, aucs, strict=True)},
         per_attribute=dict(sorted(per_attribute.items(), key=lambda item: item[1])),
     )
 

@@ -7,8 +7,9 @@ from typing import Any
 
 from trackviewer.analysis.episodes import FailureRule
 from trackviewer.analysis.scoring import SequenceScore, Settings, common_protocol, headline, score_sequence, summarise
+from trackviewer.analysis.sweep import sweep_results
 from trackviewer.metrics.eao import EaoRange, eao_range
-from trackviewer.metrics.rules import RULES, Rule, rule_for
+from trackviewer.metrics.rules import Rule, rule_for
 from trackviewer.metrics.tally import Scores, averaged
 from trackviewer.model.errors import Finding, InputError, Progress, listing, no_progress
 from trackviewer.model.run import Protocol
@@ -47,7 +48,7 @@ class TrackerScores:
     def with_attribute(self) -> dict[str, list[str]]:
         groups: dict[str, list[str]] = {}
         for name in self.scored:
-            for attribute in self.parts[name].sequence.attributes:
+            for attribute in self.parts[name].attributes:
                 groups.setdefault(attribute, []).append(name)
         return dict(sorted(groups.items()))
 
@@ -107,14 +108,9 @@ class Evaluation:
     @cached_property
     def plain_beside(self) -> dict[str, tuple[int, float | None]]:
         """Where the rule counts frames with an absent target as hits: how many, and P@20 under `plain`."""
-        result = {}
-        for name, tracker in self.trackers.items():
-            if count := sum(part.absent_hits for part in tracker.parts.values()):
-                plain = Settings(RULES["plain"])
-                trials = map(self.study.trial, tracker.parts)
-                parts = [score_sequence(trial.sequence, trial.results[name], plain) for trial in trials]
-                result[name] = count, summarise(parts, Protocol.OPE, plain.rule, self.interval)["p20"]
-        return result
+        counts = {name: sum(part.absent_hits for part in own.parts.values()) for name, own in self.trackers.items()}
+        plain = evaluate(self.study, "plain") if any(counts.values()) else self
+        return {name: (count, plain[name].overall["p20"]) for name, count in counts.items() if count}
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -178,23 +174,8 @@ def finite_list(values: Any) -> list[float | None]:
     return [value if value - value == 0 else None for value in values.tolist()]
 
 
-def trials_with_results(study: Study, progress: Progress = no_progress) -> list[Trial]:
-    """Raises where there is nothing to work on: no tracker, or no file that could be used."""
-    if not study.trackers:
-        raise InputError(f"there are no results to go with {study.name}. Name a result file or a tracker's folder.")
-    names, trials = study.covered, []
-    for done, name in enumerate(names):
-        progress(done, len(names))
-        trials.append(study.trial(name))
-    fatal = [finding for trial in trials for finding in trial.findings if finding.fatal]
-    if not any(trial.results and not any(f.fatal and not f.tracker for f in trial.findings) for trial in trials):
-        more = f"\n{len(fatal) - 1} more files are bad too; `trackviewer check` lists them." if len(fatal) > 1 else ""
-        raise InputError(fatal[0].message + more if fatal else "no tracker has a result for the chosen sequences.")
-    return trials
-
-
 def default_rule(study: Study, trials: Iterable[Trial], name: str | None = None) -> Rule:
-    return rule_for(name, study.benchmark, {result.protocol for trial in trials for result in trial.results.values()})
+    return rule_for(name, study.benchmark, frozenset[Protocol]().union(*(trial.digest.protocols for trial in trials)))
 
 
 def score_trial(trial: Trial, settings: Settings) -> dict[str, SequenceScore]:
@@ -208,17 +189,15 @@ def assemble(
     given_range: tuple[int, int] | None = None,
 ) -> Evaluation:
     """From the scores of each sequence by tracker."""
-    trials = [study.trial(name) for name in scored]
-    lengths = [len(trial.sequence.truth) for trial in trials if trial.sequence.truth]
-    uses_eao = any(r.protocol in (Protocol.RESET, Protocol.MULTISTART) for t in trials for r in t.results.values())
+    parts = [part for own in scored.values() for part in own.values()]
+    lengths = [next(iter(own.values())).length for own in scored.values() if any(part.runs for part in own.values())]
+    uses_eao = any(part.protocol in (Protocol.RESET, Protocol.MULTISTART) for part in parts)
     interval = eao_range(given_range, study.stack, lengths if uses_eao else [])
     trackers = {
-        name: TrackerScores(
-            name, {s: parts[name] for s, parts in scored.items() if name in parts}, settings.rule, interval
-        )
+        name: TrackerScores(name, {s: own[name] for s, own in scored.items() if name in own}, settings.rule, interval)
         for name in study.trackers
     }
-    return Evaluation(study, settings, interval, trackers, [finding for trial in trials for finding in trial.findings])
+    return Evaluation(study, settings, interval, trackers, study.findings(scored))
 
 
 def evaluate(
@@ -234,6 +213,9 @@ def evaluate(
     """Score every tracker under the named rule, or else under the benchmark's official one."""
     if eao_range and not 1 <= eao_range[0] <= eao_range[1] <= 10**6:
         raise InputError("the EAO range is LOW-HIGH, from 1 up, such as 100-356.")
-    trials = trials_with_results(study, progress)
-    settings = Settings(default_rule(study, trials, rules), iou_threshold, pixel_threshold, failure or FailureRule())
-    return assemble(study, settings, {trial.sequence.name: score_trial(trial, settings) for trial in trials}, eao_range)
+
+    def settings(rule: Rule) -> Settings:
+        return Settings(rule, iou_threshold, pixel_threshold, failure or FailureRule())
+
+    rule, scored = sweep_results(study, rules, lambda trial, rule: score_trial(trial, settings(rule)), progress)
+    return assemble(study, settings(rule), scored, eao_range)

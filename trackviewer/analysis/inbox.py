@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from trackviewer.analysis.causes import hints
-from trackviewer.analysis.comparison import Comparison, Lane, compare
+from trackviewer.analysis.comparison import Comparison, Lane, compare_trial
 from trackviewer.analysis.episodes import Episode, FailureRule, in_episodes
-from trackviewer.analysis.evaluation import default_rule, trials_with_results
 from trackviewer.analysis.scoring import judge_run, why_unscorable
 from trackviewer.analysis.suspects import suspect_moments
+from trackviewer.analysis.sweep import sweep_results
 from trackviewer.media.footage import image_size
 from trackviewer.metrics.one_pass import auc_credit, best_credit
 from trackviewer.metrics.rules import RULES, Rule
 from trackviewer.model.errors import Progress, no_progress
-from trackviewer.model.study import Study
+from trackviewer.model.study import Study, Trial
 from trackviewer.model.track import State
 
 RECORD_KEYS = ("tracker", "sequence", "run", "first", "last")
@@ -164,10 +164,14 @@ def failures(
     progress: Progress = no_progress,
 ) -> list[Failure]:
     """The episodes of each tracker's `run`, costliest first. Sequences without ground truth give suspect moments."""
-    trials = trials_with_results(study, progress)
-    rule = default_rule(study, trials, rules)
-    sound = (trial for trial in trials if not any(finding.fatal and not finding.tracker for finding in trial.findings))
-    return merge((sequence_failures(compare(study, t.sequence.name, 0, failure, run), rule) for t in sound), rule)
+
+    def work(trial: Trial, rule: Rule) -> SequenceFailures:
+        if not trial.digest.truth_is_sound:
+            return SequenceFailures([], {})
+        return sequence_failures(compare_trial(trial, study.trackers, 0, failure or FailureRule(), run), rule)
+
+    rule, parts = sweep_results(study, rules, work, progress)
+    return merge(parts.values(), rule)
 
 
 def lost_auc(found: Iterable[Failure]) -> dict[str, dict[str, float]]:

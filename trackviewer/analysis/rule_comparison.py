@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from trackviewer.analysis.evaluation import Evaluation, evaluate, trials_with_results
+from trackviewer.analysis.evaluation import Evaluation, evaluate
 from trackviewer.metrics.measures import measure
 from trackviewer.metrics.rules import RULES, Outcome, Rule
 from trackviewer.model.errors import InputError, Progress, no_progress
@@ -71,7 +71,7 @@ class RuleComparison:
 def compare_rules(study: Study, progress: Progress = no_progress, **options: Any) -> RuleComparison:
     """`options` are those of `evaluate`."""
     frames: dict[str, Counter[str]] = {tracker: Counter() for tracker in study.trackers}
-    for trial in trials_with_results(study):
+    for trial in map(study.trial, study.covered):
         for tracker, result in trial.results.items():
             for run in result.runs if trial.sequence.truth else ():
                 frames[tracker].update(_kinds(run, trial.sequence))

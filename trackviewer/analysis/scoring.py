@@ -44,7 +44,10 @@ class RunScore:
 
 @dataclass(frozen=True, eq=False)
 class SequenceScore:
-    sequence: Sequence
+    scene: str
+    """The sequence's name, or the one that it shares with the other objects of its scene."""
+    length: int
+    attributes: tuple[str, ...]
     protocol: Protocol
     runs: list[RunScore]
     undefined: str = ""
@@ -100,8 +103,9 @@ def judge_run(run: Run, sequence: Sequence, rule: Rule, true_iou: Floats | None 
 
 def score_sequence(sequence: Sequence, result: Result, settings: Settings, frames: slice = WHOLE) -> SequenceScore:
     """`frames` limits the one-pass scores to a range."""
+    about = sequence.scene or sequence.name, len(sequence.truth or ()), sequence.attributes
     if reason := why_unscorable(sequence):
-        return SequenceScore(sequence, result.protocol, [], reason)
+        return SequenceScore(*about, result.protocol, [], reason)
     truth, rule, protocol = sequence.truth, settings.rule, result.protocol
     assert truth is not None
     size = size_for(rule, sequence, protocol)
@@ -138,7 +142,7 @@ def score_sequence(sequence: Sequence, result: Result, settings: Settings, frame
         if protocol is Protocol.LONGTERM and rule.regions:
             score = replace(score, long=longterm.long_run(track, truth, overlaps, sequence.tags.get("evaluation")))
         runs.append(score)
-    return SequenceScore(sequence, protocol, runs, absent_hits=absent_hits)
+    return SequenceScore(*about, protocol, runs, absent_hits=absent_hits)
 
 
 def common_protocol(protocols: set[Protocol]) -> Protocol:
@@ -164,15 +168,13 @@ def summarise(
         resets := [own for p in parts if (own := [r.restarts for r in p.runs if r.restarts])]
     ):
         reset.add_scores(scores, resets, str(rule.regions), interval)
-    anchored = [
-        (len(p.sequence.truth or ()), found) for p in parts if (found := [r.anchor for r in p.runs if r.anchor])
-    ]
+    anchored = [(p.length, found) for p in parts if (found := [r.anchor for r in p.runs if r.anchor])]
     if anchored:
         multistart.add_scores(scores, anchored, interval)
-    if long := {part.sequence: runs for part in parts if (runs := [run.long for run in part.runs if run.long])}:
+    if long := {part: runs for part in parts if (runs := [run.long for run in part.runs if run.long])}:
         longterm.add_scores(scores, list(long.values()), str(rule.regions), confidence)
         if rule.regions != "pysot":
-            longterm.add_quality(scores, list(long.values()), [sequence.scene or sequence.name for sequence in long])
+            longterm.add_quality(scores, list(long.values()), [part.scene for part in long])
     others = " or ".join(name for name in ("vot", "plain") if RULES[name] is not rule)
     for key in PROTOCOL_KEYS.get(protocol, ()):
         if key not in scores.values:

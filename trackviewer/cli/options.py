@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 import functools
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -84,7 +85,17 @@ def takes_sources(*results: str, data_required: bool = True) -> Decorator:
     return decorate
 
 
+def import_numpy_on_one_thread() -> None:
+    """Nothing here multiplies large matrices, and BLAS threads spin on every core at start. Trackers keep theirs."""
+    if "OPENBLAS_NUM_THREADS" not in os.environ:
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"
+        import numpy  # noqa: F401
+
+        del os.environ["OPENBLAS_NUM_THREADS"]
+
+
 def _sources(data: Path | None, results: list[str], options: dict[str, Any]) -> "Sources":
+    import_numpy_on_one_thread()
     from trackviewer.model.sources import Reading, Sources, named_result
 
     fields: dict[str, dict[str, Any]] = {}

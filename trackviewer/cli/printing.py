@@ -1,9 +1,13 @@
 """Data goes to stdout; progress and warnings go to stderr."""
 
 import json
+import os
 import sys
+import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,12 +20,15 @@ if TYPE_CHECKING:
     from trackviewer.model.study import Study
 
 _MOST_WARNINGS = 20
+_MOST_PROCESSES = 8
 
 
 def open_study(sources: "Sources") -> "Study":
     from trackviewer.formats.load import load_study
 
     study = load_study(sources)
+    if sys.platform == "linux" and threading.active_count() == 1 and "PySide6" not in sys.modules:
+        study = replace(study, processes=min(len(os.sched_getaffinity(0)), _MOST_PROCESSES))
     for notice in study.notices:
         click.echo(notice, err=True)
     return study
@@ -53,7 +60,7 @@ def print_tables(tables: Iterable["Table"]) -> None:
 
 def findings_of(study: "Study") -> list[Finding]:
     """Of the sequences that have a result."""
-    return [finding for name in study.covered for finding in study.trial(name).findings]
+    return study.findings(study.covered)
 
 
 def finish(findings: list[Finding], warnings: list[str] | None = None) -> None:
@@ -77,6 +84,14 @@ def progress_bar(words: str) -> Iterator[Progress]:
     import rich.console
     import rich.progress
 
-    with rich.progress.Progress(console=rich.console.Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(words, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total or None)
+    # It is redrawn from here and not by a thread of its own, so that the work can be forked safely.
+    with rich.progress.Progress(console=rich.console.Console(stderr=True), transient=True, auto_refresh=False) as bar:
+        task, due = bar.add_task(words, total=None), 0.0
+
+        def show(done: int, total: int) -> None:
+            nonlocal due
+            if time.monotonic() > due:
+                due = time.monotonic() + 0.1
+                bar.update(task, completed=done, total=total or None, refresh=True)
+
+        yield show

@@ -38,8 +38,9 @@ def parse_mask(line: str) -> Mask:
 
 def finite(numbers: Floats) -> Floats:
     """With NaN for infinities and absurd values, which a diverging tracker writes and no geometry survives."""
-    absurd = np.abs(numbers) > MAX_COORDINATE
-    return np.where(absurd, np.nan, numbers) if absurd.any() else numbers
+    if numbers.min(initial=0) >= -MAX_COORDINATE and numbers.max(initial=0) <= MAX_COORDINATE:
+        return numbers
+    return np.where(np.abs(numbers) > MAX_COORDINATE, np.nan, numbers)
 
 
 def track_of_polygons(polygons: Floats) -> Track:

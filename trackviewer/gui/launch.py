@@ -12,6 +12,10 @@ def launch(sources: Sources | None, frame: int = 0, on_shown: Callable[[], None]
     # Threads that decode or score hand the interpreter back sooner, or every call into Qt would wait 5 ms for it.
     sys.setswitchinterval(0.0002)
     opening = sources and EarlyOpening(sources, frame)
+    if (
+        opening
+    ):  # Indexing a video beside Qt's import makes both several times slower. Decoding beside it costs neither.
+        opening.decoding.wait(0.3)
 
     from trackviewer.gui.app import run
 

@@ -15,6 +15,8 @@ from trackviewer.model.errors import InputError, Progress
 from trackviewer.model.sources import Sources
 from trackviewer.model.study import Study
 
+_DECODING = (-1, 0)
+"""The progress that is reported while the first picture is being decoded."""
 STARTING_CACHE_BYTES = 128 * 2**20
 """A loader gets its full cache only once its sequence is on the screen."""
 
@@ -75,7 +77,7 @@ def open_sequence(study: Study, place: Place, progress: Progress, current: Opene
             decoded = threading.Event()
             loader.on_decoded = decoded.set
             while loader.get(frame) is None:
-                progress(0, 0)
+                progress(*_DECODING)
                 decoded.wait(0.05)
                 decoded.clear()
     except BaseException:
@@ -90,6 +92,9 @@ class EarlyOpening:
 
     def __init__(self, sources: Sources, frame: int) -> None:
         self.future: Future[Opened] = Future()
+        self.decoding = threading.Event()
+        """Set when only the first picture is still to come, or nothing."""
+        self.future.add_done_callback(lambda _: self.decoding.set())
         self._progress = (0, 0)
         threading.Thread(target=self._open, args=(sources, frame), name="opening", daemon=True).start()
 
@@ -101,6 +106,8 @@ class EarlyOpening:
 
     def _note(self, done: int, total: int) -> None:
         self._progress = done, total
+        if (done, total) == _DECODING:
+            self.decoding.set()
 
     def wait(self, progress: Progress) -> Opened:
         while True:

@@ -159,7 +159,7 @@ _OFFICIAL = {
 VOT_PROTOCOLS = frozenset({Protocol.RESET, Protocol.MULTISTART, Protocol.LONGTERM})
 
 
-def rule_for(name: str | None, benchmark: str, protocols: set[Protocol]) -> Rule:
+def rule_for(name: str | None, benchmark: str, protocols: frozenset[Protocol]) -> Rule:
     """The named rule, or else the official one for this data."""
     name = name or ("vot" if protocols & VOT_PROTOCOLS else _OFFICIAL.get(benchmark, "plain"))
     if name not in RULES:

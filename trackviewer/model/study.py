@@ -1,14 +1,28 @@
 """A dataset with the results of some trackers. Files are read when a sequence is first asked for."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import final
 
 from trackviewer.model.errors import Finding, InputError, Progress, listing, no_progress
-from trackviewer.model.run import Result
+from trackviewer.model.run import Protocol, Result
 from trackviewer.model.sequence import Sequence
 from trackviewer.model.sources import Sources
+
+
+@dataclass(frozen=True)
+class Digest:
+    """The little that has to be remembered of a trial that another process has read."""
+
+    findings: tuple[Finding, ...]
+    protocols: frozenset[Protocol]
+    truth_is_sound: bool
+
+    @property
+    def usable(self) -> bool:
+        return self.truth_is_sound and bool(self.protocols)
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +32,11 @@ class Trial:
     sequence: Sequence
     results: Mapping[str, Result]
     findings: tuple[Finding, ...] = ()
+
+    @property
+    def digest(self) -> Digest:
+        sound = not any(finding.fatal and not finding.tracker for finding in self.findings)
+        return Digest(self.findings, frozenset(result.protocol for result in self.results.values()), sound)
 
 
 @final
@@ -41,13 +60,16 @@ class Study:
     """The result files and their folders: where a tracker that is run again leaves a trace."""
     notices: tuple[str, ...] = ()
     """Choices made while opening, such as which experiment was taken."""
+    processes: int = 1
+    """How many forks may read it at once. Only a command sets this: forking is not safe in just any program."""
+    digests: dict[str, Digest] = field(default_factory=dict, repr=False)
     _trials: dict[str, Trial] = field(default_factory=dict, repr=False)
 
     @property
     def trackers(self) -> tuple[str, ...]:
         return tuple(self.coverage)
 
-    @property
+    @cached_property
     def covered(self) -> list[str]:
         """The sequences that some tracker has a file for."""
         return [name for name in self.sequences if any(name in own for own in self.coverage.values())]
@@ -66,6 +88,9 @@ class Study:
                 raise InputError(f"there is no sequence {name!r} in {self.name}.")
             self._trials[name] = self.read(name)
         return self._trials[name]
+
+    def findings(self, sequences: Iterable[str]) -> list[Finding]:
+        return [finding for name in sequences for finding in (self.digests.get(name) or self.trial(name)).findings]
 
     def trials(self, progress: Progress = no_progress) -> Iterator[Trial]:
         for done, name in enumerate(self.sequences):

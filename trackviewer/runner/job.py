@@ -59,8 +59,8 @@ def run_job(
     work: list[tuple[Sequence, Layout, list[Start]]] = []
     for trial in study.trials(lambda done, total: progress(0, 0)):
         try:
-            if bad := next((f for f in trial.findings if f.fatal and not f.tracker), None):
-                raise InputError(bad.message)
+            if not trial.digest.truth_is_sound:
+                raise InputError(trial.findings[0].message)
             layout = Layout(folder, plan, study.benchmark, trial.sequence.name)
             work.append((trial.sequence, layout, _starts(plan, trial.sequence)))
         except InputError as error:

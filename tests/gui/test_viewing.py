@@ -196,9 +196,8 @@ def test_curves_and_frames_are_linked_both_ways(app):
     assert panel.legend.entries == [("T", f"{tv.evaluate(app.state.study)['T'].overall['auc']:.3f}")]
     app.click(panel.view.viewport(), *at(0.25, 0.6))
     assert iou[app.frame - 1] == pytest.approx(0.25, abs=0.02)
-    assert [item.pos().x() for item in panel.view.items() if type(item).__name__ == "QGraphicsEllipseItem"] == [
-        iou[app.frame - 1]
-    ]
+    (marker,) = (item for item in panel.view.items() if type(item).__name__ == "QGraphicsEllipseItem")
+    app.until(lambda: marker.pos().x() == iou[app.frame - 1])
     app.drag(panel.view.viewport(), at(0.5, 0.5), at(0.7, 0.5))
     assert app.state.threshold.value == pytest.approx(0.7, abs=0.02)
     app.press("Home", "N")

@@ -1,5 +1,6 @@
 """Doing the same work on each sequence of a study, on several cores where the study allows it."""
 
+import gc
 import multiprocessing
 import signal
 from collections.abc import Callable, Iterator, Sequence
@@ -34,6 +35,7 @@ def _each(study: Study, work: Callable[[Trial], T], names: Sequence[str]) -> Ite
         yield from ((work(trial), trial.digest) for trial in map(study.trial, names))
         return
     _inherited.append((study, work))
+    gc.freeze()  # A collection in a fork would otherwise touch, and so copy, every inherited object.
     # Parsing text holds the interpreter's lock, so threads would not help.
     pool = ProcessPoolExecutor(
         processes, multiprocessing.get_context("fork"), signal.signal, (signal.SIGINT, signal.SIG_IGN)

@@ -1,18 +1,28 @@
 """`trackviewer demo`."""
 
+import shutil
 from itertools import count
 from pathlib import Path
 
 import click
 
+from trackviewer.cli.options import PATH
 from trackviewer.cli.printing import open_study, print_tables, progress_bar
+from trackviewer.model.errors import os_errors
 
 
 @click.command("demo")
-def command() -> None:
+@click.option("-o", "--output", type=PATH, help="Only copy its data to this new folder, to try the commands on.")
+def command(output: Path | None) -> None:
     """Open the window on generated data."""
     from trackviewer.demo import demo_folder
     from trackviewer.model.sources import Sources
+
+    if output:
+        with os_errors(output, "create"):
+            shutil.copytree(demo_folder(), output)
+        return
+
     from trackviewer.render.qt import has_display
 
     sources = Sources(demo_folder(), browse=True)

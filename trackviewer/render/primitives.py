@@ -18,6 +18,7 @@ from trackviewer.render.palette import colour
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTER = Qt.AlignmentFlag.AlignCenter
+_ONE_LINE = int(Qt.TextFlag.TextSingleLine) | int(Qt.TextFlag.TextDontClip)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,10 +81,11 @@ def polygon(points: Floats) -> QPolygonF:
 def draw_text(painter: QPainter, rect: QRectF, text: str, ink: str | QColor, align: Qt.AlignmentFlag = LEFT) -> None:
     """On one line, shortened in the middle where it does not fit: run names differ at their ends."""
     painter.setPen(QColor(ink))
-    text = painter.fontMetrics().elidedText(
-        " ".join(text.splitlines()), Qt.TextElideMode.ElideMiddle, int(rect.width()) + 1
-    )
-    painter.drawText(rect, int(align) | int(Qt.TextFlag.TextSingleLine) | int(Qt.TextFlag.TextDontClip), text)
+    if len(text) > 6:
+        text = painter.fontMetrics().elidedText(
+            " ".join(text.splitlines()), Qt.TextElideMode.ElideMiddle, int(rect.width()) + 1
+        )
+    painter.drawText(rect, int(align) | _ONE_LINE, text)
 
 
 def draw_mark(painter: QPainter, mark: str, center: QPointF, radius: float, ink: str | QColor) -> None:

@@ -1,5 +1,6 @@
 """A curve over a threshold, linked to the frames in both directions."""
 
+import time
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.panels.plot_panel import PlotPanel, tracker_colour
 from trackviewer.gui.state import Threshold, ViewState
 from trackviewer.gui.theme import theme
+from trackviewer.gui.timers import delay
 from trackviewer.metrics.eao import eao_range
 from trackviewer.model.run import Protocol
 from trackviewer.model.track import stretches
@@ -27,6 +29,8 @@ _PROTOCOLS = {
     "f": {Protocol.LONGTERM},
 }
 _MOST_SEQUENCES = 12
+_MARKER_MS = 14
+"""Markers are not moved more often than a screen can show."""
 
 
 class CurvePanel(PlotPanel):
@@ -38,7 +42,9 @@ class CurvePanel(PlotPanel):
         hint = "Click to go to the nearest frame. Drag the dashed line to shade the frames that miss it."
         self.setToolTip(hint if chart.measure else "Click to go to the frames behind a point.")
         state.lanes_changed.connect(self._check_relevance)
-        state.shown_changed.connect(self._move_markers)
+        self._moved_at = 0.0
+        self._markers_due = delay(self, _MARKER_MS, self._move_markers)
+        state.shown_changed.connect(self._follow_frame)
         state.threshold_changed.connect(self._follow_threshold)
 
     def _check_relevance(self) -> None:
@@ -94,7 +100,15 @@ class CurvePanel(PlotPanel):
         lanes = self.state.comparison.lanes if self.state.comparison else ()
         return next((lane for lane in lanes if lane.name == tracker), None)
 
+    def _follow_frame(self) -> None:
+        if 1000 * (time.monotonic() - self._moved_at) >= _MARKER_MS:
+            self._move_markers()
+        else:
+            self._markers_due.start()
+
     def _move_markers(self) -> None:
+        self._moved_at = time.monotonic()
+        self._markers_due.stop()
         if not (self.view and self.chart.measure and self.state.shown and self.on_screen):
             return
         for line in self._lines:

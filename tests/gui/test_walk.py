@@ -1,0 +1,91 @@
+"""A seeded random walk through the window. TRACKVIEWER_WALK sets the number of actions."""
+
+import gc
+import os
+import random
+
+import psutil
+from driver import LEFT
+from numbered import number_of, write_video
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDockWidget, QFileDialog, QMessageBox
+from tracks import lost, truth, write
+
+import trackviewer as tv
+from trackviewer.gui.actions import Action, action_table
+
+STEPS = int(os.environ.get("TRACKVIEWER_WALK", "400"))
+FIRST_NUMBER = {"ant": 1, "bee": 101, "cat": 201, "clip": 0, "bare": 0}
+RARE = {"clip", "figure", "plots", "report", "protocol", "rerun", "rerun_with", "keys", "scores", "lost_auc", "light", "reset_layout"}
+
+
+def test_a_random_walk_keeps_picture_boxes_and_readout_together(app, benchmark_folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    chance, window, state = random.Random(int(os.environ.get("TRACKVIEWER_SEED", "0"))), app.window, app.state
+    video = write_video(tmp_path / "clip.mp4", 200)
+    reset = "1\n" + "60,56,24,20\n" * 20 + "2\n0\n0\n0\n0\n1\n" + "60,56,24,20\n" * 33
+    studies = [
+        tv.load(benchmark_folder.data, benchmark_folder.results),
+        tv.load(benchmark_folder.data / "ant", [benchmark_folder.results, write(tmp_path / "reset.txt", reset), write(tmp_path / "half.txt", truth() / 2)]),
+        tv.load(video, {"T": lost(truth(190), (50, 70))}, gt=truth(210)),
+        tv.load(write_video(tmp_path / "bare.mp4", 40), {"A": truth(40), "B": lost(truth(40), (9, 20))}),
+        tv.load(truth(300), {"T": truth(300)}),
+    ]
+    actions = [entry.name for entries in action_table(window).values() for entry in entries if isinstance(entry, Action)]
+    actions = [name for name in actions if name not in ("quit", "demo")]
+    weights = [0.15 if name in RARE else 1 for name in actions]
+
+    def click():
+        target = QApplication.widgetAt(window.mapToGlobal(place := QPoint(chance.randrange(1280), chance.randrange(55, 700))))
+        if target and not target.objectName().startswith("qt_dockwidget_float"):
+            start = target.mapFromGlobal(window.mapToGlobal(place))
+            QTest.mousePress(target, LEFT, pos=start)
+            if target in (window.canvas, window.docks.timeline):
+                QTest.mouseMove(target, start := start + QPoint(chance.randrange(-90, 90), chance.randrange(-20, 20)))
+                app.wheel(target, start.x(), start.y(), chance.randrange(-3, 4))
+            QTest.mouseRelease(target, LEFT, pos=start)
+
+    def toggle_dock():
+        dock = chance.choice(window.findChildren(QDockWidget))
+        (dock.close if dock.isVisible() else dock.summon)()
+
+    def pick():
+        box = chance.choice([window.toolbar.rule, window.toolbar.scope, window.toolbar.run, app.panel("failures").scope])
+        if box.count():
+            box.setCurrentIndex(chance.randrange(box.count()))
+            box.activated.emit(box.currentIndex())
+
+    moves = {
+        lambda: window.menus[chance.choices(actions, weights)[0]].trigger(): 60,
+        click: 24,
+        toggle_dock: 5,
+        pick: 5,
+        lambda: window.toolbar.iou.setValue(chance.random() * 0.6): 2,
+        lambda: window.opener.open(chance.choice(studies).sources): 3,
+        lambda: os.utime(benchmark_folder.results / "Poor/ant.txt"): 1,
+    }
+    app.open(benchmark_folder.data, benchmark_folder.results)
+    memory, checked = [], 0
+    for step in range(STEPS):
+        chance.choices(list(moves), list(moves.values()))[0]()
+        for _ in range(chance.choice((1, 1, 3, 12))):
+            app.spin()
+        if popup := QApplication.activePopupWidget():
+            popup.close()
+        while dialog := app.dialog:
+            if not isinstance(dialog, QFileDialog | QMessageBox) and chance.random() < 0.5:
+                dialog.accept()
+            dialog.close()
+        if not state.playing and state.shown.backdrop.pixels is not None:
+            checked += 1
+            assert number_of(state.shown.backdrop.pixels) == FIRST_NUMBER[state.comparison.sequence.name] + state.shown.frame
+            assert app.frame == state.shown.frame + 1
+        if step % (STEPS // 4) == STEPS // 4 - 1:
+            gc.collect()
+            memory.append(psutil.Process().memory_info().rss)
+    window.menus["clip"].trigger()
+    app.dialog.accept()  # The fixture then quits in the middle of this export.
+    print("memory in MB:", [size // 10**6 for size in memory])
+    assert checked > STEPS // 4
+    assert STEPS < 4000 or memory[-1] < 1.15 * memory[1]  # A short walk is still loading libraries.

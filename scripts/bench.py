@@ -38,7 +38,9 @@ def main() -> None:
     print("| What | trackviewer | Peer or baseline | Ratio | Target | Met |\n|---|---|---|---|---|---|")
     for name in arguments.sections or SECTIONS:
         with tempfile.TemporaryDirectory() as scratch:
-            os.environ.update(XDG_CONFIG_HOME=scratch, TRACKVIEWER_NOTES=str(Path(scratch, "notes.sqlite")))
+            os.environ.update(
+                XDG_CONFIG_HOME=scratch, XDG_CACHE_HOME=scratch, TRACKVIEWER_NOTES=str(Path(scratch, "notes.sqlite"))
+            )
             for row in SECTIONS[name](Inputs(arguments.inputs, Path(scratch), arguments.peers)):
                 print(row, flush=True)
 

@@ -19,7 +19,9 @@ def cache(tmp_path_factory):
     return tmp_path_factory.mktemp("cache")
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))], ids=lambda page: page.name
+)
 def test_the_examples_run(page, cli, cache, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: cache)
@@ -44,7 +46,9 @@ def test_every_key_and_function_is_documented():
     keys = [keys.split(" or ")[0] for rows in app.window.menus.key_rows().values() for keys, _ in rows]
     app.close()
     assert [key for key in keys if f"`{key}`" not in (ROOT / "docs/keys.md").read_text("utf-8")] == ["1 to 9"]
-    assert [name for name in tv.__all__ if name[0].islower() and name not in (ROOT / "docs/python.md").read_text("utf-8")] == []
+    assert [
+        name for name in tv.__all__ if name[0].islower() and name not in (ROOT / "docs/python.md").read_text("utf-8")
+    ] == []
 
 
 def test_the_demo_has_real_failures_of_each_kind(cli, cache, tmp_path, monkeypatch):

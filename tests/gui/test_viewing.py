@@ -118,6 +118,7 @@ def test_scrubbing_shows_previews_with_their_own_boxes_and_ends_on_the_full_fram
     monkeypatch.setattr("trackviewer.media.video.VideoFrames.seeks_slowly", True)
     monkeypatch.setattr("trackviewer.media.previews.DISK_BYTES", 150 * 384 * 348)
     app.open(write_video(tmp_path / "clip.mp4", 900, options={"g": "100"}))
+    app.until(lambda: app.state.opened.loader.previews)
     previews, timeline, frames = app.state.opened.loader.previews, app.panel("timeline"), record(app)
     app.until(lambda: previews.finished)
     QTest.mousePress(timeline, Qt.MouseButton.LeftButton, pos=QPoint(GUTTER, 9))

@@ -17,7 +17,20 @@ from trackviewer.gui.actions import Action, action_table
 
 STEPS = int(os.environ.get("TRACKVIEWER_WALK", "400"))
 FIRST_NUMBER = {"ant": 1, "bee": 101, "cat": 201, "clip": 0, "bare": 0}
-RARE = {"clip", "figure", "plots", "report", "protocol", "rerun", "rerun_with", "keys", "scores", "lost_auc", "light", "reset_layout"}
+RARE = {
+    "clip",
+    "figure",
+    "plots",
+    "report",
+    "protocol",
+    "rerun",
+    "rerun_with",
+    "keys",
+    "scores",
+    "lost_auc",
+    "light",
+    "reset_layout",
+}
 
 
 def test_a_random_walk_keeps_picture_boxes_and_readout_together(app, benchmark_folder, tmp_path, monkeypatch):
@@ -27,17 +40,24 @@ def test_a_random_walk_keeps_picture_boxes_and_readout_together(app, benchmark_f
     reset = "1\n" + "60,56,24,20\n" * 20 + "2\n0\n0\n0\n0\n1\n" + "60,56,24,20\n" * 33
     studies = [
         tv.load(benchmark_folder.data, benchmark_folder.results),
-        tv.load(benchmark_folder.data / "ant", [benchmark_folder.results, write(tmp_path / "reset.txt", reset), write(tmp_path / "half.txt", truth() / 2)]),
+        tv.load(
+            benchmark_folder.data / "ant",
+            [benchmark_folder.results, write(tmp_path / "reset.txt", reset), write(tmp_path / "half.txt", truth() / 2)],
+        ),
         tv.load(video, {"T": lost(truth(190), (50, 70))}, gt=truth(210)),
         tv.load(write_video(tmp_path / "bare.mp4", 40), {"A": truth(40), "B": lost(truth(40), (9, 20))}),
         tv.load(truth(300), {"T": truth(300)}),
     ]
-    actions = [entry.name for entries in action_table(window).values() for entry in entries if isinstance(entry, Action)]
+    actions = [
+        entry.name for entries in action_table(window).values() for entry in entries if isinstance(entry, Action)
+    ]
     actions = [name for name in actions if name not in ("quit", "demo")]
     weights = [0.15 if name in RARE else 1 for name in actions]
 
     def click():
-        target = QApplication.widgetAt(window.mapToGlobal(place := QPoint(chance.randrange(1280), chance.randrange(55, 700))))
+        target = QApplication.widgetAt(
+            window.mapToGlobal(place := QPoint(chance.randrange(1280), chance.randrange(55, 700)))
+        )
         if target and not target.objectName().startswith("qt_dockwidget_float"):
             start = target.mapFromGlobal(window.mapToGlobal(place))
             QTest.mousePress(target, LEFT, pos=start)
@@ -51,7 +71,9 @@ def test_a_random_walk_keeps_picture_boxes_and_readout_together(app, benchmark_f
         (dock.close if dock.isVisible() else dock.summon)()
 
     def pick():
-        box = chance.choice([window.toolbar.rule, window.toolbar.scope, window.toolbar.run, app.panel("failures").scope])
+        box = chance.choice(
+            [window.toolbar.rule, window.toolbar.scope, window.toolbar.run, app.panel("failures").scope]
+        )
         if box.count():
             box.setCurrentIndex(chance.randrange(box.count()))
             box.activated.emit(box.currentIndex())
@@ -79,7 +101,10 @@ def test_a_random_walk_keeps_picture_boxes_and_readout_together(app, benchmark_f
             dialog.close()
         if not state.playing and state.shown.backdrop.pixels is not None:
             checked += 1
-            assert number_of(state.shown.backdrop.pixels) == FIRST_NUMBER[state.comparison.sequence.name] + state.shown.frame
+            assert (
+                number_of(state.shown.backdrop.pixels)
+                == FIRST_NUMBER[state.comparison.sequence.name] + state.shown.frame
+            )
             assert app.frame == state.shown.frame + 1
         if step % (STEPS // 4) == STEPS // 4 - 1:
             gc.collect()

@@ -105,6 +105,19 @@ def test_phone_rotation_is_applied_unless_turned_off(tmp_path, degrees):
         assert number_of(frames[3]) == 3
 
 
+@pytest.mark.parametrize("name", ["a.mp4", "a.h264"])
+def test_a_remembered_index_is_exact_and_never_outlives_its_file(tmp_path, monkeypatch, name):
+    from trackviewer.media import index_cache
+
+    monkeypatch.setattr(index_cache, "_WORTH_A_FILE_S", 0)
+    assert len(assert_exact_in_any_order(path := write_video(tmp_path / name, options=B_FRAMES))) == 70
+    index_cache._recent.clear()
+    with monkeypatch.context() as patch:
+        patch.setattr(index_cache, "build_index", None)
+        assert len(assert_exact_in_any_order(path)) == 70
+    assert len(assert_exact_in_any_order(write_video(path, 30))) == 30
+
+
 def test_indexing_behaves_like_a_list(tmp_path):
     with tv.open_frames(write_video(tmp_path / "vidéo 影片.mp4", 20)) as frames:
         assert number_of(frames[-1]) == 19

@@ -1,10 +1,8 @@
 """Doing the same work on each sequence of a study, on several cores where the study allows it."""
 
 import gc
-import multiprocessing
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from typing import Any, TypeVar
 
 from trackviewer.metrics.rules import Rule, rule_for
@@ -34,6 +32,10 @@ def _each(study: Study, work: Callable[[Trial], T], names: Sequence[str]) -> Ite
     if processes < 2:
         yield from ((work(trial), trial.digest) for trial in map(study.trial, names))
         return
+
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
     _inherited.append((study, work))
     gc.freeze()  # A collection in a fork would otherwise touch, and so copy, every inherited object.
     # Parsing text holds the interpreter's lock, so threads would not help.

@@ -12,7 +12,7 @@ from trackviewer.media.frames import Pixels
 from trackviewer.model.errors import InputError
 from trackviewer.model.track import Size
 
-H264 = {"preset": "veryfast", "crf": "20"}
+H264 = {"preset": "veryfast", "crf": "22"}
 _CODECS = {
     ".mp4": ("libx264", H264),
     ".webm": ("libvpx-vp9", {"crf": "28", "b": "0", "deadline": "realtime", "cpu-used": "6", "row-mt": "1"}),

@@ -1,5 +1,6 @@
 """The application around the window."""
 
+import gc
 import signal
 import sys
 import traceback
@@ -37,6 +38,7 @@ def run(opening: EarlyOpening | None, on_shown: Callable[[], None]) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: application.exit())
     window.show()
+    gc.freeze()  # What launching has made lasts to the end, and need not be looked through in each collection.
     on_shown()
     application.exec()
     window.shut_down()

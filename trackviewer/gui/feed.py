@@ -34,6 +34,9 @@ class Feed(QObject):
         self._onsets: list[int] = []
         self._called = False
         self._resting = delay(self, 120, self._load)
+        self._fresh = delay(self, 60, self._load)
+        """Runs while a new sequence is first painted. Read-ahead waits for it."""
+        state.sequence_changed.connect(self._fresh.start)
         state.lanes_changed.connect(self._attach)
         state.failures_changed.connect(self._attach)
         state.request_changed.connect(self._request)
@@ -43,8 +46,6 @@ class Feed(QObject):
         self._onsets = onsets(self._state)
         if loader := self._state.opened and self._state.opened.loader:
             loader.on_decoded = self._on_decoded
-            if loader.previews:
-                loader.previews.on_ready = self._on_decoded
         self._request()
 
     def _request(self) -> None:
@@ -53,15 +54,16 @@ class Feed(QObject):
         if loader and loader.previews and state.scrubbing:
             loader.previews.ask(state.frame)
             self._resting.start()  # A seek for each movement would take the processor and show nothing.
-        else:
+        elif not (self._fresh.isActive() and state.arrived):
             self._load()
         self._deliver()
 
     def _load(self) -> None:
         state = self._state
         if state.opened and (loader := state.opened.loader):
+            loader.put_on_screen()
             frame = min(state.frame, len(loader.frames) - 1)
-            loader.request(Request(frame, state.direction, state.playing, self._landmarks(state.opened.name)))
+            loader.request(Request(frame, state.direction, state.playing, landmarks=self._landmarks(state.opened.name)))
 
     def _landmarks(self, sequence: str) -> tuple[int, ...]:
         state = self._state

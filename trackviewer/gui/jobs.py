@@ -46,6 +46,15 @@ class Jobs(QObject):
         self._collector = ticker(self, 1000, self._collect)
         self._collector.start()
 
+    def give_way(self) -> None:
+        """For long work in Python, between its steps: let the GUI thread finish what it is doing first.
+
+        It needs the interpreter's lock hundreds of times for one repaint, and would wait for it each time.
+        """
+        free = threading.Event()
+        self.post(free.set)
+        free.wait(0.1)
+
     def start(
         self,
         channel: str,

@@ -1,5 +1,6 @@
 """Starting the window. The first picture is decoded while Qt loads."""
 
+import gc
 import sys
 from collections.abc import Callable
 
@@ -11,6 +12,7 @@ def launch(sources: Sources | None, frame: int = 0, on_shown: Callable[[], None]
     """Returns when the window is closed. Bad input that shows at once is raised, and no window opens."""
     # Threads that decode or score hand the interpreter back sooner, or every call into Qt would wait 5 ms for it.
     sys.setswitchinterval(0.0002)
+    gc.disable()  # Launching makes no garbage to speak of. The window then collects on its own thread.
     opening = sources and EarlyOpening(sources, frame)
     if (
         opening

@@ -109,8 +109,6 @@ class Opener(QObject):
                 partial(open_sequence, opened.study, Place(opened.name, opened.frame, state.failure, state.run)), then
             )
             return
-        if opened.loader:
-            opened.loader.put_on_screen()
         state.present(opened, shown)
         if previous:
             self._release(previous)

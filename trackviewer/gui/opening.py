@@ -64,7 +64,7 @@ def open_sequence(study: Study, place: Place, progress: Progress, current: Opene
     elif footage:
         try:
             frames = open_footage(footage, progress)
-            loader = Loader(frames, Request(min(place.frame, len(frames) - 1), playing=True), STARTING_CACHE_BYTES)
+            loader = Loader(frames, Request(min(place.frame, len(frames) - 1), alone=True), STARTING_CACHE_BYTES)
         except InputError as error:
             if len(study.sequences) == 1:
                 raise

@@ -1,8 +1,11 @@
 """Running trackers from the window: again from this frame, or under a protocol."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
@@ -10,17 +13,19 @@ from trackviewer.analysis.comparison import make_lane
 from trackviewer.formats.load import load_study
 from trackviewer.gui.controls import button, label, row
 from trackviewer.gui.dialogs.messages import ask_folder, show_error
-from trackviewer.gui.dialogs.run import RunDialog, TrackerChoice
 from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.state import ViewState
 from trackviewer.gui.timers import ticker
 from trackviewer.model.errors import InputError, Progress
 from trackviewer.model.run import Protocol, Result
 from trackviewer.model.track import State
-from trackviewer.runner.job import JobReport, run_job
-from trackviewer.runner.rerun import Rerun
-from trackviewer.runner.spec import TrackerSpec
-from trackviewer.runner.starts import Plan, Start
+
+if TYPE_CHECKING:  # The runner is loaded on first use, to keep it out of the launch.
+    from trackviewer.gui.dialogs.run import TrackerChoice
+    from trackviewer.runner.job import JobReport
+    from trackviewer.runner.rerun import Rerun
+    from trackviewer.runner.spec import TrackerSpec
+    from trackviewer.runner.starts import Plan
 
 
 class RerunBar(QWidget):
@@ -46,6 +51,8 @@ class RerunBar(QWidget):
 
     def rerun(self, ask: bool = False) -> None:
         """With the tracker of last time, unless there is none or the user wants to be asked."""
+        from trackviewer.gui.dialogs.run import RunDialog
+
         if ask or self.choice is None:
             RunDialog(self.window(), self._jobs, self.choice, on_rerun=self._chosen)
             return
@@ -64,6 +71,9 @@ class RerunBar(QWidget):
         self.rerun()
 
     def _start(self, box: tuple[float, ...]) -> None:
+        from trackviewer.runner.rerun import Rerun
+        from trackviewer.runner.starts import Start
+
         state = self._state
         if not (self.choice and state.opened and state.shown):
             return
@@ -132,9 +142,14 @@ class RerunBar(QWidget):
             self._jobs.start("keep", lambda progress: rerun.save(folder, study), kept)
 
     def run_protocol(self) -> None:
+        from trackviewer.gui.dialogs.run import RunDialog
+
         RunDialog(self.window(), self._jobs, self.choice, on_protocol=self.start_protocol)
 
     def start_protocol(self, spec: TrackerSpec, plan: Plan, output: Path) -> None:
+        from trackviewer.gui.dialogs.run import TrackerChoice
+        from trackviewer.runner.job import run_job
+
         state = self._state
         if state.opened is None:
             return

@@ -68,9 +68,14 @@ class Surveyor(QObject):
         rule_name: str | None,
         given_range: tuple[int, int] | None,
         run: str | None,
-        progress: Progress,
+        report: Progress,
     ) -> None:
         """The browser's rows come first, one by one; then the totals, the inbox and the findings."""
+
+        def progress(done: int, total: int) -> None:
+            report(done, total)
+            self._jobs.give_way()
+
         scored: dict[str, dict[str, SequenceScore]] = {}
         told = time.monotonic()
         for trial in study.trials(progress):

@@ -62,6 +62,11 @@ class Frames(ABC):
         return index
 
     @property
+    def working_frames(self) -> int:
+        """The memory that decoding takes, in frames. It counts toward the cache."""
+        return 0
+
+    @property
     def seeks_slowly(self) -> bool:
         return False
 

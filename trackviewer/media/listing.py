@@ -24,6 +24,8 @@ def is_video(name: str) -> bool:
 
 
 def natural_order(names: list[str]) -> list[str]:
+    if len(names) < 2:
+        return names
     from natsort import natsorted, ns
 
     return natsorted(names, alg=ns.IGNORECASE)

@@ -5,8 +5,6 @@ from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-import psutil
-
 from trackviewer.media.frames import Decoded, Frames, Picture, Unreadable
 from trackviewer.media.readahead import NEAR, Request, plan
 
@@ -17,6 +15,8 @@ _PLACEHOLDER_BYTES = 1024
 
 
 def default_cache_bytes() -> int:
+    import psutil
+
     return min(2**30, psutil.virtual_memory().total // 6)
 
 
@@ -37,7 +37,7 @@ class Loader:
         self._largest = 0
         self._cache: dict[int, Picture | Unreadable] = {}
         self._request: Request | None = request
-        self._idle = False
+        self._idle = self._on_screen = False
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._serve, name="frame loader", daemon=True)
         self._thread.start()
@@ -53,15 +53,18 @@ class Loader:
 
     def put_on_screen(self) -> None:
         """Give it the full cache, and previews where scrubbing needs them."""
+        if self._on_screen or self._request is None:
+            return
+        self._on_screen = True
         with self._changed:
             self._budget, self._idle = default_cache_bytes(), False
             self._changed.notify()
-        if self.frames.seeks_slowly and self.previews is None:
+        if self.frames.seeks_slowly:
             from trackviewer.media.previews import Previews
             from trackviewer.media.video import VideoFrames
 
             assert isinstance(self.frames, VideoFrames)
-            self.previews = Previews(self.frames, lambda: self._idle and not (self._request and self._request.playing))
+            self.previews = Previews(self.frames, self._at_rest, lambda: self.on_decoded())
 
     def request(self, request: Request) -> None:
         if self.previews:
@@ -88,6 +91,13 @@ class Loader:
         if wait:
             self._thread.join()
 
+    def _at_rest(self) -> bool:
+        request = self._request
+        return self._idle and request is not None and not (request.playing or request.alone)
+
+    def _room(self) -> int:
+        return max(self._budget - self.frames.working_frames * self._largest, self._budget // 2)
+
     def _serve(self) -> None:
         planned_for: tuple[Request, int] | None = None
         wanted: list[int] = []
@@ -95,14 +105,14 @@ class Loader:
         with self.frames:
             while (request := self._request) is not None:
                 budget = self._budget
-                capacity = budget // self._largest if self._largest else 1
+                capacity = self._room() // self._largest if self._largest else 1
                 if (request, capacity) != planned_for:
                     planned_for, wanted = (request, capacity), plan(request, self.frames, capacity)
                     missing = deque(wanted)
                 while missing and missing[0] in self._cache:
                     missing.popleft()
                 if missing:
-                    self._store(self.frames.advance(missing[0], NEAR), request, wanted)
+                    self._store(self.frames.advance(missing[0], 0 if request.alone else NEAR), request, wanted)
                     continue
                 with self._changed:
                     if self._request is request and self._budget == budget:
@@ -117,9 +127,9 @@ class Loader:
         self._cache.update(fresh)
         self.cached_bytes += sum(map(_bytes, fresh.values()))
         self._largest = max(self._largest, *map(_bytes, fresh.values()))
-        if self.cached_bytes > self._budget:
+        if self.cached_bytes > self._room():
             # A few go at a time, farthest first, so that the sort is rare.
             spare = sorted(self._cache.keys() - wanted, key=lambda index: abs(index - request.frame))
-            while spare and self.cached_bytes > 0.97 * self._budget:
+            while spare and self.cached_bytes > 0.97 * self._room():
                 self.cached_bytes -= _bytes(self._cache.pop(spare.pop()))
         self.on_decoded()

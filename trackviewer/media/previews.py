@@ -23,8 +23,8 @@ _BLOCK = 250
 class Previews:
     """A third of the room holds keyframes from the whole video. The rest holds every other frame near the playhead."""
 
-    def __init__(self, video: VideoFrames, may_work: Callable[[], bool]) -> None:
-        self.on_ready: Callable[[], None] = lambda: None
+    def __init__(self, video: VideoFrames, may_work: Callable[[], bool], on_ready: Callable[[], None]) -> None:
+        self._on_ready = on_ready
         self.ready: tuple[int, Picture] | None = None
         """The answer to the latest `ask`."""
         self.finished = False
@@ -116,4 +116,4 @@ class Previews:
         file.seek(self._slots[index] * size)
         planes = np.frombuffer(file.read(size), np.uint8).reshape(self._shape)
         self.ready = index, VideoPicture(av.VideoFrame.from_ndarray(planes, "yuv420p"), self._turns)
-        self.on_ready()
+        self._on_ready()

@@ -15,6 +15,8 @@ class Request:
     frame: int
     direction: int = 1
     playing: bool = False
+    alone: bool = False
+    """No read-ahead yet: the window needs the processor to show this frame."""
     landmarks: tuple[int, ...] = ()
     """Frames that the user may jump to: the next failure, the start of a loop."""
 
@@ -22,6 +24,8 @@ class Request:
 def plan(request: Request, frames: Frames, capacity: int) -> list[int]:
     """The frames to hold, in the order to decode them; at most nine tenths of `capacity`."""
     here = request.frame
+    if request.alone:
+        return [here]
     near = min(NEAR, capacity // 16)
     quarter = min(max(capacity // 4, 1), _MOST // 2)
     landings = [i for mark in request.landmarks for i in (*range(mark, mark + near + 1), *range(mark - near, mark))]

@@ -14,10 +14,13 @@ from av.video.frame import PictureType
 from av.video.reformatter import VideoReformatter
 
 from trackviewer.media.frames import DEFAULT_FPS, Decoded, Frames, Pixels, Unreadable
-from trackviewer.media.video_index import Keyframe, VideoIndex, build_index, decode, open_container, packets
+from trackviewer.media.index_cache import video_index
+from trackviewer.media.video_index import Keyframe, decode, open_container, packets
 from trackviewer.model.errors import InputError, Progress, no_progress
 from trackviewer.model.track import Size
 
+_FRAMES_IN_DECODERS = 45
+"""Reference frames and tables of the decoders for the screen, for previews and for the failure list's crops."""
 _per_thread = threading.local()
 
 
@@ -64,14 +67,12 @@ def video_size(path: Path, rotate: bool) -> Size:
 
 
 class VideoFrames(Frames):
-    def __init__(
-        self, path: Path, rotate: bool = True, progress: Progress = no_progress, index: VideoIndex | None = None
-    ) -> None:
+    def __init__(self, path: Path, rotate: bool = True, progress: Progress = no_progress) -> None:
         self._path = path
         self._rotate = rotate
         self._owner = open_container(path)  # The decoder belongs to it, so it stays open when the demuxer is replaced.
         try:
-            self._index = index or build_index(self._owner, path, progress)
+            self._index = video_index(self._owner, path, progress)
         except BaseException:
             self._owner.close()
             raise
@@ -109,13 +110,17 @@ class VideoFrames(Frames):
         return [key.frame for key in self._keyframes]
 
     @property
+    def working_frames(self) -> int:
+        return _FRAMES_IN_DECODERS
+
+    @property
     def seeks_slowly(self) -> bool:
         """Whether a seek decodes more, on average, than can be done between two movements of a mouse."""
         return self._pixels * len(self) / len(self._keyframes) > 2e7
 
     def twin(self) -> "VideoFrames":
         """The same video for another thread, decoding on one core."""
-        twin = VideoFrames(self._path, self._rotate, index=self._index)
+        twin = VideoFrames(self._path, self._rotate)
         twin._decoder.thread_count = 1
         return twin
 

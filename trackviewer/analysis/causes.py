@@ -40,7 +40,13 @@ def hints(lane: Lane, sequence: Sequence) -> list[tuple[str, str]]:
     onsets = np.array([episode.onset for episode in lane.episodes])
     frames = onsets[:, None] + (-1 if lane.run.backward else 1) * np.arange(-_BEFORE, _AFTER + 1)
     frames = frames.clip(0, len(lane.iou) - 1)
-    true_state, iou = lane.truth.state[frames], lane.iou[frames]
+    true_state = lane.truth.state[frames]
+    iou = np.where(lane.track.state[frames] == State.INITIALISED.value, 1, lane.iou[frames])
+    edges = np.array([(0, episode.first, episode.last + 1) for episode in lane.episodes]).ravel()
+    edges[3::3] = edges[2:-1:3]
+    peak = np.fmax.reduceat(np.append(lane.iou, 0), edges)[
+        2 if lane.run.backward else 0 :: 3
+    ]  # Since the last episode.
 
     def window(rows: Floats, real: Bools) -> tuple[Floats, Floats]:
         """The boxes around each onset, and how far their centre moves from frame to frame."""
@@ -52,7 +58,7 @@ def hints(lane: Lane, sequence: Sequence) -> list[tuple[str, str]]:
     own, own_steps = window(rows, is_box(rows))
     true, true_steps = window(lane.truth.boxes[frames.ravel()], true_state == State.VISIBLE.value)
     # Motion counts in target sizes along each axis: a thin target is left behind by a small sideways step.
-    size = true[:, _ONSET, None, 2:]
+    size = np.fmax.reduce(true[:, _ONSET - 3 : _ONSET + 1, 2:], axis=1)[:, None]
     own_move, true_move = (
         _largest(np.linalg.norm(np.diff(b[..., :2] + b[..., 2:] / 2, axis=1)[:, _RECENT] / size, axis=2))
         for b in (own, true)
@@ -63,7 +69,7 @@ def hints(lane: Lane, sequence: Sequence) -> list[tuple[str, str]]:
     areas = boxes.area(last_own), boxes.area(last_true)
     ratio = boxes.divide(*areas)
     nested = boxes.divide(boxes.intersection(last_own, last_true), np.minimum(*areas)) > 0.6
-    held = _largest(iou[:, _RECENT])
+    held, before = _largest(iou[:, _RECENT]), iou[:, _ONSET - 1]
     drop = _largest(-np.diff(iou[:, _ONSET - 4 : _ONSET + 1], axis=1))
     gone = true_state == State.ABSENT.value
     tagged = np.full(len(onsets), "", object)
@@ -89,14 +95,17 @@ def hints(lane: Lane, sequence: Sequence) -> list[tuple[str, str]]:
             "the target moved {true:.1f}× its size in a frame",
         ),
         ((own_move > 0.5) & (held > 0.2), "sudden jump", "the box moved {own:.1f}× the target's size in a frame"),
-        ((at < _ONSET) & (iou[:, _ONSET - 1] > 0.4), "sudden jump", "IoU fell from {held:.2f} to 0 in a frame"),
-        ((true_move > 0.3) & (drop > 0.15), "fast target motion", "the target moved {true:.1f}× its size in a frame"),
+        ((true_move > 0.2) & (drop > 0.15), "fast target motion", "the target moved {true:.1f}× its size in a frame"),
+        ((at < _ONSET) & (before > 0.4), "sudden jump", "IoU fell from {before:.2f} to 0 in a frame"),
+        (peak < 0.35, "unknown", "it had barely held since its last failure"),
         ((drop < 0.2) & (held > iou[:, _ONSET]), "slow drift", "IoU slid down, by at most {drop:.2f} a frame"),
         (np.ones(len(onsets), bool), "unknown", "no hint applies"),
     ]
     chosen = np.argmax([test[0] for test in tests], axis=0).tolist()
-    facts = zip(chosen, tagged, *(column.tolist() for column in (ratio, true_move, own_move, held, drop)), strict=True)
+    facts = zip(
+        chosen, tagged, *(column.tolist() for column in (ratio, true_move, own_move, before, drop)), strict=True
+    )
     return [
-        (tests[test][1], tests[test][2].format(tag=tag, ratio=times, true=moved, own=jumped, held=before, drop=fall))
-        for test, tag, times, moved, jumped, before, fall in facts
+        (tests[test][1], tests[test][2].format(tag=tag, ratio=times, true=moved, own=jumped, before=last, drop=fall))
+        for test, tag, times, moved, jumped, last, fall in facts
     ]

@@ -74,7 +74,7 @@ class Composer:
             self._view = following(comparison, self.frames, subject.size)
         total += total % 2
         self._strip = (
-            Strip(comparison, self.frames, total, max(total / 1100, min(total / 480, 1), 0.7))
+            Strip(comparison, self.frames, total, max(total / 1350, min(total / 480, 1), 0.7))
             if options.strip
             else None
         )

@@ -22,7 +22,7 @@ from trackviewer.export.tables import to_latex, to_markdown
 from trackviewer.formats.output import file_stem, new_files
 from trackviewer.metrics.rules import VOT_PROTOCOLS
 from trackviewer.metrics.tally import Scores
-from trackviewer.model.errors import InputError, Progress, no_progress
+from trackviewer.model.errors import InputError, Progress, count_of, no_progress
 from trackviewer.model.run import Protocol
 from trackviewer.render.charts import CHARTS, Chart, accuracy_robustness, lines
 from trackviewer.render.palette import colour
@@ -76,7 +76,7 @@ def available_plots(evaluation: Evaluation) -> dict[str, Drawing]:
                 del by_attribute[attribute]
                 continue
             for chart in (CHARTS["success"], CHARTS["precision"], CHARTS["normalised"]):
-                title = _title(chart, protocol, f"– {attribute} ({len(members)})", evaluation)
+                title = _title(chart, protocol, f"with {attribute}, {count_of(len(members), 'sequence')}", evaluation)
                 plots[file_stem(f"{chart.curve}{end}_{attribute}")] = partial(
                     _curves, evaluation, chart, by_attribute[attribute], title
                 )
@@ -181,7 +181,7 @@ def _iou_over_time(evaluation: Evaluation, sequence: str, figure: Figure) -> Non
         onsets = np.array([episode.onset + 1 for episode in lane.episodes])
         axes.plot(onsets, 0 * onsets, "x", color=colour(lane.slot), markeredgewidth=1.5, clip_on=False, zorder=5)
     axes.set(title=f"{sequence}: IoU over time (× marks a failure)", xlabel="Frame", ylabel="IoU")
-    axes.set(xlim=(1, len(comparison)), ylim=(0, 1.01))
+    axes.set(xlim=(1, len(comparison)), ylim=(-0.03, 1.02))
     _legend(
         axes,
         handles,

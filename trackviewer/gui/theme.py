@@ -65,6 +65,7 @@ def apply_theme(window: QWidget, dark: bool) -> None:
         QTabBar::tab:selected {{ color: {look.text}; border-bottom-color: {look.accent} }}
         QHeaderView::section {{ background: {look.panel}; color: {look.dim}; border: none; padding: 3px 6px;
                                 border-bottom: 1px solid {look.line} }}
+        QCheckBox::indicator:unchecked {{ border: 1px solid {look.dim}; border-radius: 2px; background: {look.panel} }}
         QStatusBar::item {{ border: none }}
         QToolTip {{ background: {look.window}; color: {look.text}; border: 1px solid {look.line}; padding: 3px }}
     """)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 
 from trackviewer.analysis.comparison import Comparison
 from trackviewer.render.palette import TRUTH_COLOUR, colour
@@ -12,6 +12,7 @@ from trackviewer.render.primitives import RIGHT, TimeAxis, draw_events, draw_ser
 from trackviewer.render.qt import font
 
 BACKGROUND = "#14161a"
+_NUMBERS = 94
 _DIM = "#9aa1ab"
 
 
@@ -23,17 +24,22 @@ class Strip:
     def __init__(self, comparison: Comparison, frames: range, width: int, unit: float) -> None:
         self._comparison, self._unit = comparison, unit
         self._measured = comparison.has_truth and bool(comparison.lanes)
-        entries = len(comparison.lanes) + comparison.has_truth
-        columns = max(min(int(width / ((225 if self._measured else 130) * unit)), entries), 1)
-        cell = min((width - 16 * unit) / columns, 270 * unit)
-        self._cells = [
-            QRectF(10 * unit + at % columns * cell, (5 + at // columns * 20) * unit, cell - 14 * unit, 20 * unit)
-            for at in range(entries)
-        ]
-        legend = (10 + 20 * math.ceil(entries / columns)) * unit if entries else 0
-        self._plot = QRectF(44 * unit, legend + 6 * unit, width - 56 * unit, 46 * unit)
+        self._names = [(lane.name, colour(lane.slot), False) for lane in comparison.lanes]
+        self._names += [("truth", TRUTH_COLOUR, True)] * comparison.has_truth
+        self._bold = font(12 * unit, bold=True, tabular=False)
+        longest = max((QFontMetricsF(self._bold).horizontalAdvance(name) for name, _, _ in self._names), default=0)
+        cell = min(longest, 160 * unit) + (28 + _NUMBERS * self._measured) * unit
+        step, right = cell + 14 * unit, width - 6 * unit
+        self._cells, left, top = [], 10 * unit, 3 * unit
+        for _, _, is_truth in self._names:
+            if left + (62 * unit if is_truth else cell) > right and self._cells:
+                left, top = 10 * unit, top + 18 * unit
+            self._cells.append(QRectF(left, top, min(cell, right - left), 18 * unit))
+            left += step
+        legend = top + 21 * unit if self._names else 0
+        self._plot = QRectF(44 * unit, legend + 4 * unit, width - 56 * unit, 40 * unit)
         self._axis = TimeAxis(frames.start, frames.stop, self._plot.left(), self._plot.width())
-        self.height = 2 * math.ceil((legend + 72 * unit * self._measured) / 2)
+        self.height = 2 * math.ceil((legend + 59 * unit * self._measured) / 2)
         self._still = QImage(width, max(self.height, 1), QImage.Format.Format_RGB32)
         self._still.fill(QColor(BACKGROUND))
         with QPainter(self._still) as painter:
@@ -44,17 +50,14 @@ class Strip:
 
     def _draw_names(self, painter: QPainter) -> None:
         unit = self._unit
-        painter.setFont(font(12 * unit, bold=True, tabular=False))
-        names = [(lane.name, colour(lane.slot), ()) for lane in self._comparison.lanes]
-        for cell, (name, ink, dashes) in zip(
-            self._cells, [*names, ("ground truth", TRUTH_COLOUR, (2.0, 1.0))], strict=False
-        ):
-            painter.setPen(pen(ink, (2 if dashes else 3) * unit, dashes))
+        painter.setFont(self._bold)
+        for cell, (name, ink, is_truth) in zip(self._cells, self._names, strict=True):
+            painter.setPen(pen(ink, 2 * unit, (2.0, 1.0)) if is_truth else pen(ink, 3 * unit))
             painter.drawLine(
                 QPointF(cell.left(), cell.center().y()), QPointF(cell.left() + 16 * unit, cell.center().y())
             )
-            numbers = 108 * unit if self._measured and not dashes else 0
-            draw_text(painter, cell.adjusted(22 * unit, 0, -numbers, 0), name, ink)
+            numbers = _NUMBERS * unit if self._measured and not is_truth else 0
+            draw_text(painter, cell.adjusted(21 * unit, 0, -numbers, 0), name, ink)
 
     def _draw_curves(self, painter: QPainter, frames: range) -> None:
         unit, plot = self._unit, self._plot
@@ -62,7 +65,7 @@ class Strip:
         painter.setFont(font(10 * unit))
         for text, y in (("1", plot.top() + 3 * unit), ("IoU", plot.center().y()), ("0", plot.bottom() - 3 * unit)):
             draw_text(painter, QRectF(0, y - 7 * unit, plot.left() - 6 * unit, 14 * unit), text, _DIM, RIGHT)
-        below = QRectF(plot.left(), plot.bottom() + 4 * unit, plot.width(), 14 * unit)
+        below = QRectF(plot.left(), plot.bottom() + unit, plot.width(), 14 * unit)
         draw_text(painter, below, str(frames.start + 1), _DIM)
         draw_text(painter, below, str(frames.stop), _DIM, RIGHT)
         y = plot.bottom() - self._comparison.failure.iou * plot.height()
@@ -82,7 +85,7 @@ class Strip:
         if self._measured:
             painter.setFont(font(12 * unit))
             for cell, lane in zip(self._cells, self._comparison.lanes, strict=False):
-                numbers = QRectF(cell.right() - 104 * unit, cell.top(), 104 * unit, cell.height())
+                numbers = QRectF(cell.right() - _NUMBERS * unit, cell.top(), _NUMBERS * unit, cell.height())
                 draw_text(painter, numbers, f"IoU {number(lane.iou[frame], 2)}", "#e8eaed")
                 draw_text(painter, numbers, number(lane.error_px[frame], 0, " px"), "#e8eaed", RIGHT)
             x = self._axis.x(frame + 0.5)

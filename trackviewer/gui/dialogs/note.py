@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from trackviewer.gui.controls import combo, label, number_field, row, text_field
@@ -34,6 +35,10 @@ class NoteDialog(Dialog):
         form.addRow("Frames", row(self._first, label("to"), self._last, label(f"  of {note.sequence}", dim=True), None))
         self.arrange(form, self.buttons("Save", "Enter"))
         self.accepted.connect(self._save)
+        self.adjustSize()
+        self.move(
+            parent.mapToGlobal(QPoint((parent.width() - self.width()) // 2, parent.height() - self.height() - 50))
+        )  # Off the picture.
         self.open()
 
     def _save(self) -> None:

@@ -59,7 +59,9 @@ class Rows:
 
     @property
     def lane_height(self) -> float:
-        return min(max(_ALL_LANES / (len(self.lanes) + len(self.tags) + 1), 4), _LANE)
+        """Many lanes get thinner, and very many lose their names."""
+        count = len(self.lanes) + len(self.tags) + 1
+        return min(max(_ALL_LANES / count, 10 if count <= 17 else 4), _LANE)
 
     @property
     def lanes_height(self) -> int:
@@ -109,7 +111,7 @@ def _clipped(painter: QPainter, axis: TimeAxis) -> None:
 
 def _paint_name(painter: QPainter, name: str, top: float, height: float, ink: str) -> None:
     if height >= 9:
-        painter.setFont(font(min(height - 1, 11), tabular=False))
+        painter.setFont(font(min(height - 0.5, 11), tabular=False))
         draw_text(painter, QRectF(6, top, GUTTER - 14, height), name, ink)
 
 

@@ -75,7 +75,7 @@ class Inputs:
     def video(
         self, size: tuple[int, int] = (1920, 1080), length: int = 1500, loops: int = 1, trackers: int = 5
     ) -> list[Path]:
-        """H.264 with a keyframe every 250 frames, at 8 Mbit/s for 1080p, and results on it. `loops` repeats the packets."""
+        """H.264 with a keyframe every 250 frames, 8 Mbit/s at 1080p, and results. `loops` repeats the packets."""
 
         def make(folder: Path) -> None:
             chance = np.random.default_rng(1)

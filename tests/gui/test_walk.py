@@ -109,6 +109,7 @@ def test_a_random_walk_keeps_picture_boxes_and_readout_together(app, benchmark_f
         if step % (STEPS // 4) == STEPS // 4 - 1:
             gc.collect()
             memory.append(psutil.Process().memory_info().rss)
+    app.until(lambda: not window.reviewing.unwritten)
     window.menus["clip"].trigger()
     app.dialog.accept()  # The fixture then quits in the middle of this export.
     print("memory in MB:", [size // 10**6 for size in memory])

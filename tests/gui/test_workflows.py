@@ -3,6 +3,7 @@ import threading
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from driver import Driver
 from numbered import HEIGHT, WIDTH, number_of
@@ -144,6 +145,13 @@ def test_a_note_is_made_edited_deleted_and_seen_by_another_window(ant, benchmark
     assert len(stored(ant)) == 1
 
 
+def test_a_note_stays_with_its_sequence_if_another_opens_meanwhile(ant, benchmark_folder):
+    ant.press("M")
+    ant.type("mine")
+    ant.open(benchmark_folder.data / "bee").press("Return")
+    assert (stored(ant), [note.text for note in tv.notes(tv.load(benchmark_folder.data / "ant"))]) == ([], ["mine"])
+
+
 def test_a_note_that_cannot_be_written_is_kept_until_it_can(ant, monkeypatch):
     from trackviewer.review.store import default_path
 
@@ -254,3 +262,13 @@ def test_protocol_plots_appear_and_lead_to_frames(app, scores):
     app.click(panel.view.viewport(), *at(0.02, 0.3))
     app.press("Home", "N")
     assert app.state.comparison.lanes[0].series("confidence")[app.frame - 1] < app.state.threshold.value
+
+
+def test_view_opens_the_window_in_its_own_process_or_says_why_not(benchmark_folder, tmp_path):
+    before = set(psutil.Process().children())
+    tv.view(tv.load(truth(), {"mine": truth()}), 9, wait=False)
+    (window,) = set(psutil.Process().children()) - before
+    window.terminate()
+    window.wait(30)
+    with pytest.raises(tv.InputError, match=r"junk\.mp4"):
+        tv.view(tv.load(write(tmp_path / "junk.mp4", "junk")))

@@ -44,9 +44,8 @@ def hints(lane: Lane, sequence: Sequence) -> list[tuple[str, str]]:
     iou = np.where(lane.track.state[frames] == State.INITIALISED.value, 1, lane.iou[frames])
     edges = np.array([(0, episode.first, episode.last + 1) for episode in lane.episodes]).ravel()
     edges[3::3] = edges[2:-1:3]
-    peak = np.fmax.reduceat(np.append(lane.iou, 0), edges)[
-        2 if lane.run.backward else 0 :: 3
-    ]  # Since the last episode.
+    # The best IoU since the episode before.
+    peak = np.fmax.reduceat(np.append(lane.iou, 0), edges)[2 if lane.run.backward else 0 :: 3]
 
     def window(rows: Floats, real: Bools) -> tuple[Floats, Floats]:
         """The boxes around each onset, and how far their centre moves from frame to frame."""

@@ -11,6 +11,7 @@ from types import TracebackType
 from trackviewer.render import qt  # First: it says which package to install where Qt cannot load.
 
 # isort: split
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from trackviewer.gui.dialogs.messages import show_crash
@@ -36,7 +37,7 @@ def run(opening: EarlyOpening | None, on_shown: Callable[[], None]) -> None:
 
     sys.excepthook = report
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: application.exit())
+        signal.signal(number, lambda *_: QTimer.singleShot(0, application.exit))
     window.show()
     gc.freeze()  # What launching has made lasts to the end, and need not be looked through in each collection.
     on_shown()

@@ -48,15 +48,21 @@ class Reviewing(QObject):
             state.playing = False
             frame = state.shown.frame
             frames = state.chosen if state.chosen and frame in state.chosen else range(frame, frame + 1)
-            NoteDialog(
-                self._window,
-                state,
-                Note(state.opened.name, frames[0], frames[-1]),
-                lambda note: self._make((None, note)),
-            )
+            self._ask(None, Note(state.opened.name, frames[0], frames[-1]))
 
     def edit(self, note: Note) -> None:
-        NoteDialog(self._window, self._state, note, lambda edited: self._make((note, edited)))
+        self._ask(note, note)
+
+    def _ask(self, before: Note | None, draft: Note) -> None:
+        study = self._state.study  # Something else may have finished opening by the time that the note is saved.
+
+        def save(note: Note) -> None:
+            if study and self._state.study and study.sources.data is not self._state.study.sources.data:
+                self._queue(study, (before, note))
+            else:
+                self._make((before, note))
+
+        NoteDialog(self._window, self._state, draft, save)
 
     def delete(self, note: Note) -> None:
         self._make((note, None))
@@ -138,8 +144,11 @@ class Reviewing(QObject):
         state.notes = tuple(
             sorted(notes, key=lambda note: (place.get(note.sequence, 0), note.first, note.last, note.id))
         )
-        self._unwritten.append((state.study, (before, after)))
         self._jobs.cancel("read notes")
+        self._queue(state.study, (before, after))
+
+    def _queue(self, study: Study, change: Change) -> None:
+        self._unwritten.append((study, change))
         self._write()
 
     def _write(self) -> None:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from trackviewer.media.frames import Decoded, Frames, Pixels, Unreadable
 from trackviewer.media.opencv import cv2
 from trackviewer.model.errors import InputError, os_errors
+from trackviewer.model.limits import MAX_PIXELS
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,9 @@ class ImageFrames(Frames):
             data = np.frombuffer(path.read_bytes(), np.uint8)  # cv2.imread fails on non-ASCII paths on Windows.
         try:
             image = cv2.imdecode(data, self._flags)
-        except cv2.error:
+        except cv2.error as error:
+            if "CV_IO_MAX_IMAGE" in str(error):
+                raise InputError(f"this image has more than {MAX_PIXELS:,} pixels. Scale it down.", path) from error
             image = None
         if image is None:
             raise InputError("this image is damaged or in an unknown format. Replace it with a good copy.", path)

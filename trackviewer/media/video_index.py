@@ -15,7 +15,7 @@ from av.container import InputContainer
 from av.video.codeccontext import VideoCodecContext
 
 from trackviewer.model.errors import InputError, Progress, os_errors
-from trackviewer.model.limits import MAX_ROWS
+from trackviewer.model.limits import MAX_PIXELS, MAX_ROWS
 from trackviewer.model.track import Floats, Ints
 
 _TIMED_CONTAINERS = {"mov", "matroska", "mpegts", "flv"}
@@ -34,6 +34,9 @@ def open_container(path: Path) -> InputContainer:
     if not container.streams.video or container.streams.video[0].codec_context is None:
         container.close()
         raise InputError("this file has no video stream that can be decoded.", path)
+    if container.streams.video[0].width * container.streams.video[0].height > MAX_PIXELS:
+        container.close()
+        raise InputError(f"its frames have more than {MAX_PIXELS:,} pixels. Scale it down.", path)
     return container
 
 

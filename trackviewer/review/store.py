@@ -67,8 +67,6 @@ class NoteStore:
         """Add these notes, or replace those with the same id."""
         notes = list(notes)
         identities = {name: Identity.of(study.trial(name).sequence) for name in {note.sequence for note in notes}}
-        if unknown := [name for name, identity in identities.items() if not identity.truth and not identity.pictures]:
-            raise InputError(f"{unknown[0]} has neither ground truth nor pictures by which to find a note again.")
         self.save_identified((identities[note.sequence], note) for note in notes)
 
     def save_identified(self, notes: Iterable[tuple[Identity, Note]], only_newer: bool = False) -> int:

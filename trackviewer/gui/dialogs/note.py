@@ -36,9 +36,8 @@ class NoteDialog(Dialog):
         self.arrange(form, self.buttons("Save", "Enter"))
         self.accepted.connect(self._save)
         self.adjustSize()
-        self.move(
-            parent.mapToGlobal(QPoint((parent.width() - self.width()) // 2, parent.height() - self.height() - 50))
-        )  # Off the picture.
+        over_timeline = QPoint((parent.width() - self.width()) // 2, parent.height() - self.height() - 50)
+        self.move(parent.mapToGlobal(over_timeline))
         self.open()
 
     def _save(self) -> None:

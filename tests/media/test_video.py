@@ -118,6 +118,12 @@ def test_a_remembered_index_is_exact_and_never_outlives_its_file(tmp_path, monke
     assert len(assert_exact_in_any_order(write_video(path, 30))) == 30
 
 
+def test_a_title_that_is_not_utf_8_does_no_harm(tmp_path):
+    path = write_video(tmp_path / "a.avi", 5, codec="mpeg4")
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"caf\xe9"))
+    assert len(tv.open_frames(path)) == 5
+
+
 def test_indexing_behaves_like_a_list(tmp_path):
     with tv.open_frames(write_video(tmp_path / "vidéo 影片.mp4", 20)) as frames:
         assert number_of(frames[-1]) == 19

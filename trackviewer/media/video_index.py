@@ -18,6 +18,8 @@ from trackviewer.model.errors import InputError, Progress, os_errors
 from trackviewer.model.limits import MAX_PIXELS, MAX_ROWS
 from trackviewer.model.track import Floats, Ints
 
+# Before version 19, which needs Python 3.12, PyAV refuses a file whose title is not UTF-8 unless told otherwise.
+_LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.partition(".")[0]) < 19 else {}
 _TIMED_CONTAINERS = {"mov", "matroska", "mpegts", "flv"}
 _ONE_FRAME_PER_PACKET = {"h264", "hevc", "vp9", "av1", "mpeg2video", "mpeg4"}
 _PROGRESSIVE = (0, 1)  # FFmpeg's field orders "unknown" and "progressive". A field can have a packet of its own.
@@ -28,7 +30,7 @@ def open_container(path: Path) -> InputContainer:
         pass
     try:
         # A playlist inside a file must not lead to the network.
-        container = av.open(str(path.resolve()), options={"protocol_whitelist": "file"}, metadata_errors="replace")
+        container = av.open(str(path.resolve()), options={"protocol_whitelist": "file"}, **_LENIENT_TAGS)
     except av.FFmpegError as error:
         raise InputError(f"not a readable video ({error.strerror}). Is it complete?", path) from error
     if not container.streams.video or container.streams.video[0].codec_context is None:

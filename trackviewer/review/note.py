@@ -75,7 +75,7 @@ class Identity:
         if self.name != other.name or (both_seen and self.pictures != other.pictures):
             return False
         if not (self.truth and other.truth):
-            return both_seen or self.place == other.place != ""
+            return both_seen or self.place == other.place
         corrected = bool(self.place) and self.place == other.place and (both_seen or self.rows == other.rows)
         return self.truth == other.truth or corrected
 

@@ -72,6 +72,8 @@ FORMS = {
     "fractions.txt": rows(boxes=BOXES / (WIDTH, HEIGHT, WIDTH, HEIGHT), number="{:.17g}"),
     "lists.json": json.dumps(BOXES.tolist()),
     "records.json": json.dumps([{"frame": at + 1, "bbox": box} for at, box in enumerate(BOXES.tolist())]),
+    "numbers as text.json": json.dumps([{"frame": str(at + 1), "bbox": BOXES[at].tolist()} for at in range(20)][::-1]),
+    "image names.json": json.dumps([{"image": f"{at + 1}.jpg", "bbox": BOXES[at].tolist()} for at in range(20)][::-1]),
     "array.npy": npy(BOXES),
 }
 
@@ -106,6 +108,27 @@ def test_a_frame_without_a_box_keeps_its_place(read, nothing):
     assert track.boxes[5:] == pytest.approx(BOXES[5:])
 
 
+@pytest.mark.parametrize("header", ["", "x,y,w,h\n"])
+@pytest.mark.parametrize("nothing", ["#N/A,#N/A,#N/A,#N/A", "#N/A, #N/A, #N/A, #N/A", ",,,", "null", "NA,NA,NA,NA"])
+def test_ground_truth_can_start_without_a_box(tmp_path, header, nothing):
+    boxes = read_rows(write(tmp_path / "gt.csv", f"{header}{nothing}\n{rows()}")).track.boxes
+    assert np.isnan(boxes[0]).all()
+    assert boxes[1:] == pytest.approx(BOXES)
+
+
+def test_the_gap_below_a_spreadsheets_title_is_no_frame(tmp_path):
+    assert read_rows(write(tmp_path / "gt.csv", "My boxes\n,,,\n" + rows())).track.boxes == pytest.approx(BOXES)
+
+
+def test_three_decimals_are_no_thousands_where_another_cell_shows_it(tmp_path):
+    assert read_rows(write(tmp_path / "gt.csv", "1,005;2,5;20;20\n")).track.boxes.tolist() == [[1.005, 2.5, 20, 20]]
+
+
+def test_a_tracker_that_drifts_by_half_its_size_is_not_taken_for_centres():
+    drifted = np.vstack([TRUTH[:2], TRUTH[2:] + (12, 10, 0, 0)])
+    assert tv.load(TRUTH, {"mine": drifted}).trial().findings == ()
+
+
 def test_sparse_frame_numbers_leave_gaps_and_keep_the_score(read):
     track = track_of(
         read("a.csv", "frame,x,y,w,h,score\n" + "".join(rows(line="{frame},{row},0.25").splitlines(True)[::2]))
@@ -138,6 +161,14 @@ def test_options_say_what_the_file_cannot(read, content, options, frames):
         ("a.txt", rows(boxes=CORNERS), "corners.*--box-format mine=xyxy"),
         ("a.txt", rows(boxes=CENTRES), "centre.*--box-format mine=cxcywh"),
         ("a.txt", rows(boxes=BOXES / 2), "--scale mine=2"),
+        ("a.txt", rows(boxes=CORNERS / 2), "--box-format mine=xyxy --scale mine=2,"),
+        ("a.csv", "x,y,w,h\n" + rows(boxes=CENTRES), "--box-format mine=cxcywh"),
+        ("a.json", json.dumps([{"bbox": box} for box in CORNERS.tolist()]), "--box-format mine=xyxy"),
+        ("a.txt", rows(boxes=BOXES[:, [1, 0, 3, 2]]), "--box-format mine=y,x,h,w"),
+        ("a.txt", rows(line="{row},0.9,0.03,1,0"), "--box-format mine=x,y,w,h, or --box-format mine=polygon"),
+        ("a.csv", '990,5,20,20\n"1,005",5,20,20\n', "line 2: '1,005' may be thousands"),
+        ("a.csv", "990;5;20;20;0,9\n1.005;5;20;20;0,8\n", "line 2: '1.005' may be thousands"),
+        ("a.txt", "#DIV/0!,2,3,4\n" + rows(), "line 1: '#DIV/0!' is not a number"),
         ("a.txt", rows(boxes=BOXES[:2]) + "1,2,three,4\n", "line 3: 'three' is not a number"),
         ("a.txt", "1O,2,3,4\n" + rows(), "line 1: '1O' is not a number"),
         ("a.txt", rows() + "12,5", "line 21: 2 numbers"),

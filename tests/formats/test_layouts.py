@@ -57,7 +57,7 @@ def test_tiger1_is_aligned_by_its_row_count(tmp_path, rows, start):
 def test_a_missing_image_does_not_shift_the_later_ones(tmp_path):
     write_images(tmp_path / "cat-1/img", [2, 3, 4, *range(6, 13)], "{:08d}.png")
     write(tmp_path / "cat-1/groundtruth.txt", BOXES)
-    write(tmp_path / "cat-1/out_of_view.txt", "0")
+    write(tmp_path / "cat-1/out_of_view.txt", ",".join("0" * 12))
     study = tv.load(tmp_path)
     frames = open_footage(study.trial().sequence.footage)
     assert [number_of(frames[index]) for index in (1, 5, 11)] == [2, 6, 12]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from trackviewer.formats.columns import format_of, meanings, rows_of_table, to_xywh
+from trackviewer.formats.columns import format_of, meanings, rows_of_table, to_xywh, without_file_name
 from trackviewer.formats.regions import Region, parse_mask, track_of_regions
 from trackviewer.formats.rows import Rows
 from trackviewer.formats.text import read_text
@@ -15,7 +15,7 @@ from trackviewer.model.limits import MAX_ROWS
 from trackviewer.model.sources import BOX_FORMATS
 from trackviewer.model.track import Floats, Mask, Track
 
-_COMMENT = ("#", "//", "%")
+_COMMENT = re.compile(r"^(?://|%)|(?:^| )#(?!N/A|DIV/0!|VALUE!|REF!|NUM!|NAME\?)")  # Those are a spreadsheet's cells.
 _NOTHING = {"", "none", "null", "na", "n/a", "#n/a", "-"}
 _PYTHON_PRINT = re.compile(r"\b(?:np|numpy)\.\w+|\b(?:array|tensor)\b|,\s*(?:dtype|device)=[^,)]*|[\[\]()]")
 _NEXT_LIST = re.compile(r"[\])]\s*,?\s*(?:array|tensor)?[\[(]")
@@ -23,6 +23,10 @@ _DECIMAL_COMMAS = re.compile(r"(?:-?\d+(?:,\d+)?(?:[eE][-+]?\d+)?(?:\s+|$)){4,}"
 _SEPARATOR = re.compile(r"\s*,\s*|\s+")
 _MASK = re.compile(r"m-?\d")
 _PANDAS_HEADER = re.compile(r"([,;\t]?)0[,;\t]1[,;\t]2[,;\t]3(?:[,;\t]4)?")
+_CELLS_WITH_A_MARK = (
+    re.compile(r'(?<![^;\t"]) *(-?\d+,\d+) *(?![^;\t"])'),
+    re.compile(r"(?<![^;]) *(-?\d+\.\d+) *(?![^;])"),
+)
 _MOST_LINES_ABOVE_HEADER = 50
 
 Line = tuple[int, str]
@@ -41,6 +45,8 @@ def read_box_text(path: Path, box_format: str | None, expected_rows: int | None,
         return rows_of_table(table, None, box_format, path)
 
     numbered = [(number, line.strip(" \xa0")) for number, line in enumerate(lines, 1)]
+    if any(separator in text for separator in ';\t"'):
+        _refuse_grouped_digits(numbered, path)
     for at, (_, line) in enumerate(numbered[:_MOST_LINES_ABOVE_HEADER]):
         if header := _header(line):
             return _read_under_header(numbered[at + 1 :], *header, box_format, expected_rows, path)
@@ -57,6 +63,22 @@ def _clean_table(lines: list[str]) -> Floats | None:
         return None
     old_codes = table.shape[1] == 4 and np.isnan(table[0, 0]) and table[0, 3] == -1
     return table if len(table) == len(lines) and table.shape[1] >= 4 and not old_codes else None
+
+
+def _refuse_grouped_digits(lines: list[Line], path: Path) -> None:
+    """A spreadsheet's 1,005 is a decimal only if some other cell shows that its mark is the decimal one."""
+    for pattern in _CELLS_WITH_A_MARK:
+        cells = ((number, cell) for number, line in lines for cell in pattern.findall(line))
+        doubtful = None
+        for number, cell in cells:
+            if not re.fullmatch(r"-?[1-9][.,]\d{3}", cell):
+                break
+            if not doubtful and not cell.endswith("000"):
+                doubtful = number, cell
+        else:
+            if doubtful:
+                problem = f"{doubtful[1]!r} may be thousands or a decimal. Save the file without thousands separators."
+                raise InputError(problem, path, doubtful[0])
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -111,18 +133,21 @@ def _settle_empty_lines(lines: list[Line], expected_rows: int | None, path: Path
         )
     # Tables write a frame without a box as a row of bare separators, at either end too.
     with_ends = [(number, line) for number, line in lines if line or inner[0][0] < number < inner[-1][0]]
-    return with_ends if len(with_ends) == expected_rows else inner
+    if expected_rows == len(inner):
+        return inner
+    return with_ends if len(with_ends) == expected_rows else [row for row in with_ends if row[0] <= inner[-1][0]]
 
 
 def _read_under_header(
     lines: list[Line], names: list[str], delimiter: str, box_format: str | None, expected_rows: int | None, path: Path
 ) -> Rows:
-    lines = [(number, line) for number, line in lines if not line.startswith(_COMMENT) or line.startswith("#N/A")]
+    lines = [(number, line) for number, line in lines if not _COMMENT.match(line)]
     if {"frame", "image"} & set(names):
         lines = [(number, line) for number, line in lines if not _is_empty(line)]
     lines = _settle_empty_lines(lines, expected_rows, path)
-    if delimiter not in lines[0][1]:  # A comment that names the columns need not be spaced like the rows.
-        delimiter = next((other for other in ";\t," if other in lines[0][1]), " ")
+    first = next((line for _, line in lines if re.search(r"\d", line)), delimiter)
+    if delimiter not in first:  # A comment that names the columns need not be spaced like the rows.
+        delimiter = next((other for other in ";\t," if other in first), " ")
     geometry = {"x", "y", "w", "h", "x2", "y2", "x3", "y3", "x4", "y4", "cx", "cy", "?"}
     needed = max(at for at, name in enumerate(names) if name in geometry) + 1
     table = np.full((len(lines), len(names)), np.nan)
@@ -132,8 +157,8 @@ def _read_under_header(
             problem = f"{len(tokens)} values under a header of {len(names)}. Give each column one value."
             raise InputError(problem, path, number)
         for column, (name, token) in enumerate(zip(names, tokens, strict=False)):
-            if name in ("frame", "image") and (found := re.search(r"(\d+)\.[a-zA-Z]+\s*$", token)):
-                token = found[1]
+            if name in ("frame", "image"):
+                token = without_file_name(token)
             try:
                 table[row, column] = _number(token)
             except ValueError:
@@ -157,19 +182,23 @@ def _is_title(line: str) -> bool:
     if _is_empty(line) or _MASK.match(line):
         return not line
     tokens = _tokens(_PYTHON_PRINT.sub("", line))
-    numeric = sum(bool(re.fullmatch(r"['\"]?([-+−\d.,eE]+|nan|none)?['\"]?", token, re.I)) for token in tokens)
+    words = [token.strip(" '\"").lower() for token in tokens]
+    numeric = sum(word in _NOTHING or bool(re.fullmatch(r"[-+−\d.,e]+|-?nan|-?inf|#.+[!?]", word)) for word in words)
     return numeric < min(len(tokens), 3)
 
 
 def _data_lines(lines: list[Line], box_format: str | None, path: Path) -> list[Line]:
     """Without titles and comments, and with printed Python lists taken apart."""
-    lines = [(number, line.partition(" #")[0]) for number, line in lines if not line.startswith(_COMMENT)]
+    lines = [(number, _COMMENT.split(line)[0]) for number, line in lines if not _COMMENT.match(line)]
     first = next((at for at, (_, line) in enumerate(lines) if not _is_title(line)), len(lines))
     if first and not box_format and first < len(lines):
         number, above = lines[first - 1]
         if len(re.split("[,;\t]", above.strip(",;\t"))) == len(_tokens(lines[first][1])) >= 4:
             problem = f"these column names are not understood: {above[:80]!r}. Use x,y,w,h, or give --box-format."
             raise InputError(problem, path, number, kind="box-format")
+    titled = any(line for _, line in lines[:first])
+    while titled and first < len(lines) and _is_empty(lines[first][1]):  # A spreadsheet's gap below its title.
+        first += 1
     lines = lines[first:]
     if not any("[" in line or "(" in line for _, line in lines):
         return lines

@@ -1,5 +1,6 @@
 """Rows from a boxes file of any kind, or from an array."""
 
+import contextlib
 import io
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from trackviewer.formats.box_text import read_box_text
-from trackviewer.formats.columns import format_of, meanings, rows_of_table
+from trackviewer.formats.columns import format_of, meanings, rows_of_table, without_file_name
 from trackviewer.formats.regions import read_binary, track_of_regions
 from trackviewer.formats.rows import Rows
 from trackviewer.formats.text import read_bytes, read_json
@@ -62,7 +63,12 @@ def rows_of_array(boxes: Any, box_format: str | None = None, path: Path | None =
 def _table_of_records(records: list[Any] | tuple[Any, ...]) -> tuple[list[str], list[list[Any]]]:
     flat = []
     for record in records:
-        fields = {key: value for key, value in (record or {}).items() if isinstance(value, int | float)}
+        fields = {}
+        for key, value in (record or {}).items():
+            if isinstance(value, str) and meanings([key])[0] in ("frame", "image"):
+                value = without_file_name(value)
+            with contextlib.suppress(TypeError, ValueError):  # A label, or the box itself.
+                fields[key] = float(value)
         box = next((record[key] for key in _BOX_KEYS if record and record.get(key)), None)
         flat.append(fields | dict(zip("xywh", box, strict=True)) if box else fields)
     keys = list(dict.fromkeys(key for fields in flat for key in fields))

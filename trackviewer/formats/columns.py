@@ -23,7 +23,7 @@ _SPELLINGS = {
     "w": "w width",
     "h": "h height",
     "frame": "frame frames frameid frameidx frameindex framenumber framenum frameno framenr",
-    "image": "image img file filename imagename path",
+    "image": "image img file filename imagename imageid imagepath imgpath path",
     "index": "index idx unnamed0",
     "id": "id trackid objectid objid targetid",
     "confidence": "confidence conf score bestscore",
@@ -41,6 +41,12 @@ def meanings(header: list[str]) -> list[str]:
         plain = [{"x0": "x", "y0": "y", "x1": "x2", "y1": "y2"}.get(name, name) for name in plain]
     names = [_MEANING.get(name, own.strip().lower()) for name, own in zip(plain, header, strict=True)]
     return ["index", *names[1:]] if names[:1] == [""] else names
+
+
+def without_file_name(cell: str) -> str:
+    """The number at the end of an image's name, or else the cell itself."""
+    found = re.search(r"(\d+)\.[a-zA-Z]+\s*$", cell)
+    return found[1] if found else cell
 
 
 def format_of(names: list[str]) -> str | None:
@@ -62,7 +68,9 @@ def rows_of_table(
     table: Floats, names: list[str] | None, box_format: str | None, path: Path | None, lines: list[int] | None = None
 ) -> Rows:
     """Read a table of numbers by its header, by the user's word, or else by the only way that it can be meant."""
-    declared = bool(box_format or (names and format_of(names)))
+    # A header of x,y,w,h settles nothing: YOLO's tools mean the centre by it, and a JSON "bbox" often holds corners.
+    declared = bool(box_format) or format_of(names or []) not in (None, "xywh")
+    unnamed = None if box_format or names or table.shape[1] not in (4, 8) else table.shape[1]
     if box_format and box_format not in BOX_FORMATS:
         names = meanings(box_format.split(","))
         if not format_of(names) or len(names) > table.shape[1]:
@@ -77,7 +85,7 @@ def rows_of_table(
         if box_format == "polygon" or (width == 8 and not box_format and not _counts_frames(table[:, 0])):
             if width % 2 or not 6 <= width <= 2 * MAX_POLYGON_CORNERS:
                 raise InputError(f"{width} numbers in a row make no polygon. Check --box-format.", path)
-            return Rows(track_of_polygons(table.reshape(len(table), -1, 2)), declared=True)
+            return Rows(track_of_polygons(table.reshape(len(table), -1, 2)), declared=True, unnamed=unnamed)
         names = _unnamed_columns(table, path)
     named = format_of(names) or "xywh"
     needed = _QUADRILATERAL if named == "polygon" else _COLUMNS[named]
@@ -96,7 +104,7 @@ def rows_of_table(
         columns["frame"] = columns["id"]
     reserved = {*needed, "frame", "image", "index", "id", "", "_"}
     values = {name: column for name, column in columns.items() if name not in reserved and not np.isnan(column).all()}
-    return Rows(replace(track, values=values), _frame_numbers(columns, path, lines), declared)
+    return Rows(replace(track, values=values), _frame_numbers(columns, path, lines), declared, unnamed=unnamed)
 
 
 def _counts_frames(column: Floats) -> bool:

@@ -65,7 +65,7 @@ def open_dataset(sources: Sources) -> Dataset:
 def _with_truth(entry: Entry, truth: Source, sources: Sources) -> Entry:
     if not isinstance(truth, Path):
         return replace(entry, truth=None, read_rows=partial(rows_of_array, truth, sources.reading(TRUTH).box_format))
-    is_nfs = truth.suffix == ".txt" and nfs.is_annotation(truth)
+    is_nfs = truth.suffix.lower() == ".txt" and nfs.is_annotation(truth)
     return replace(entry, truth=absolute(truth), read_rows=partial(nfs.read_annotation, truth) if is_nfs else None)
 
 

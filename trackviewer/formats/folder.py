@@ -42,16 +42,30 @@ class Folder:
     def has_images(self) -> bool:
         return len(self.documents) < len(self.files)
 
+    @cached_property
+    def parent(self) -> "Folder":
+        return Folder(self.path.parent)
+
     def __truediv__(self, name: str) -> "Folder":
         return Folder(self.path / name)
+
+    def leads_back(self) -> bool:
+        """Whether this is a link to a folder above it. Only a folder with folders can be, so no other is asked."""
+        if not self.folders or not self.path.is_symlink():
+            return False
+        return self.path.resolve() in {above.resolve() for above in self.path.parents}
 
     def file(self, name: str) -> Path | None:
         return self.path / name if name in self.files else None
 
     def stems(self, suffix: str) -> list[str]:
-        return [name.removesuffix(suffix) for name in self.documents if name.endswith(suffix)]
+        stems = (name.removesuffix(suffix) for name in self.documents if name.endswith(suffix))
+        return [stem for stem in stems if stem.lower() != "readme"]
 
 
 def absolute(path: Path) -> Path:
     """Without following links: a dataset linked in under a name keeps that name."""
+    if ".." in path.parts:  # After a link, that is the parent of its target.
+        end = len(path.parts) - path.parts[::-1].index("..")
+        return Path(os.path.realpath(Path(*path.parts[:end])), *path.parts[end:])
     return Path(os.path.abspath(path))  # noqa: PTH100

@@ -61,7 +61,7 @@ def _read_trial(dataset: Dataset, trackers: dict[str, Outputs], sources: Sources
         reading = sources.reading(tracker)
         try:
             if files := _files(outputs[name]):
-                results[tracker] = read_result(files, tracker, reading, sequence, dataset.stack)
+                results[tracker] = read_result(files, tracker, reading, sequence, dataset.stack, entry.benchmark)
             else:
                 results[tracker] = result_of_array(outputs[name], tracker, reading, sequence)
         except InputError as error:

@@ -6,7 +6,7 @@ the numbers proves nothing: a real tracker's widths can exceed its x on every ro
 
 import numpy as np
 
-from trackviewer.formats.columns import to_xywh
+from trackviewer.formats.columns import rows_of_table, to_xywh
 from trackviewer.metrics.boxes import iou
 from trackviewer.model.errors import InputError, Repair
 from trackviewer.model.run import Run
@@ -16,10 +16,18 @@ from trackviewer.model.track import Boxes, State, Track
 _EARLY = 8
 """No working tracker is lost this soon after its start, so these rows say the most."""
 _SAMPLE = 200
+_ORDERS = {
+    4: ("y,x,h,w", "y,x,y2,x2", "x,x2,y,y2"),
+    8: tuple("_," * skipped + box for box in ("x,y,w,h", "x,y,x2,y2") for skipped in range(5)),
+}
+"""What else so many columns without a header are known to hold."""
 
 
-def refuse_misfit(run: Run, truth: Track, tracker: str, declared: bool) -> None:
-    """Raise where another box format or scale fits far better. A `declared` format is not questioned."""
+def refuse_misfit(run: Run, truth: Track, tracker: str, declared: bool, unnamed: int | None = None) -> None:
+    """Raise where another box format or scale fits far better. A `declared` format is not questioned.
+
+    `unnamed` is the number of columns of a file that has only coordinates and no header.
+    """
     length = min(len(run.track), len(truth))
     early = slice(run.start + 1, min(run.start + 1 + _EARLY, length))
     if run.backward or (iou(run.track.boxes[early], truth.boxes[early]) > 0.7).sum() > _EARLY // 2:
@@ -32,32 +40,45 @@ def refuse_misfit(run: Run, truth: Track, tracker: str, declared: bool) -> None:
     frames = np.union1d(frames[:_EARLY], frames[:: max(len(frames) // _SAMPLE, 1)])
     predicted, true = run.track.boxes[frames], truth.boxes[frames]
 
-    candidates = [(Repair(tracker, "scale", scale), boxes, true) for scale, boxes in _rescaled(predicted, true)]
-    for box_format in ("xyxy", "cxcywh"):
-        if not declared:
-            candidates.append((Repair(tracker, "box_format", box_format), to_xywh(predicted, box_format), true))
-        if truth.upright:
-            candidates.append((Repair(TRUTH, "box_format", box_format), predicted, to_xywh(true, box_format)))
     as_read = np.nan_to_num(iou(predicted, true))
-    fits = [(repair, np.nan_to_num(iou(boxes, target))) for repair, boxes, target in candidates]
-    fits = [(repair, other) for repair, other in fits if _far_better(other, as_read)]
+    candidates: list[tuple[tuple[Repair, ...], Boxes, Boxes]] = []
+    for box_format in ("xywh",) if declared else ("xywh", "xyxy", "cxcywh"):
+        repairs: tuple[Repair, ...] = () if box_format == "xywh" else (Repair(tracker, "box_format", box_format),)
+        boxes = to_xywh(predicted, box_format)
+        candidates.append((repairs, boxes, true))
+        candidates += [((*repairs, Repair(tracker, "scale", by)), other, true) for by, other in _rescaled(boxes, true)]
+    for box_format in ("xyxy", "cxcywh") if truth.upright else ():
+        candidates.append(((Repair(TRUTH, "box_format", box_format),), predicted, to_xywh(true, box_format)))
+    if unnamed:
+        table = predicted if run.track.polygons is None else run.track.polygons[frames].reshape(len(frames), -1)
+        for order in _ORDERS[unnamed]:
+            boxes = rows_of_table(table, None, order, run.path).track.boxes
+            candidates.append(((Repair(tracker, "box_format", order),), boxes, true))
+    fits = [(repairs, np.nan_to_num(iou(boxes, target))) for repairs, boxes, target in candidates]
+    fits = [(repairs, other) for repairs, other in fits if _far_better(other, as_read)]
     if not fits:
         return
-    repair, other = max(fits, key=lambda fit: fit[1].mean() - 0.05 * (fit[0].field == "scale"))
-    subject = "the ground truth's rows" if repair.target == TRUTH else "its rows"
-    if repair.field == "scale":
-        cause, keep = f"{subject} fit far better scaled by {repair.value}", f"--scale {tracker}=1"
-    else:
-        name = "corners" if repair.value == "xyxy" else "centre and size"
-        cause = f"{subject} fit far better as {name} ({BOX_FORMATS[str(repair.value)]}) than as x,y,w,h"
-        keep = f"--box-format {tracker}=xywh"
+    repairs, other = max(fits, key=lambda fit: fit[1].mean() - 0.05 * (fit[0][-1].field == "scale"))
+    subject = "the ground truth's rows" if repairs[0].target == TRUTH else "its rows"
+    scaled = repairs[0].field == "scale"
+    keep = f"--scale {tracker}=1" if scaled else f"--box-format {tracker}={'polygon' if unnamed == 8 else 'xywh'}"
     raise InputError(
-        f"{cause}: mean IoU {other.mean():.2f} against {as_read.mean():.2f}. "
-        f"Give {' '.join(repair.arguments)}, or {keep} to read it as it stands.",
+        f"{subject} fit far better {', '.join(map(_described, repairs))}: "
+        f"mean IoU {other.mean():.2f} against {as_read.mean():.2f}. "
+        f"Give {' '.join(word for repair in repairs for word in repair.arguments)}, or {keep} to read it as it stands.",
         run.path,
-        kind="scale" if repair.field == "scale" else "box-format",
-        repair=repair,
+        kind="scale" if scaled else "box-format",
+        repair=repairs[0] if len(repairs) == 1 else None,  # Half of a repair would end this test and keep the misread.
     )
+
+
+def _described(repair: Repair) -> str:
+    if repair.field == "scale":
+        return f"scaled by {repair.value}"
+    if repair.value not in BOX_FORMATS:
+        return f"as the columns {repair.value}"
+    name = "corners" if repair.value == "xyxy" else "centre and size"
+    return f"as {name} ({BOX_FORMATS[str(repair.value)]}) than as x,y,w,h"
 
 
 def _rescaled(predicted: Boxes, true: Boxes) -> list[tuple[str, Boxes]]:
@@ -89,7 +110,8 @@ def _far_better(other: np.ndarray, as_read: np.ndarray) -> bool:
     telling = np.maximum(other, as_read) > 0.4
     gain = (other - as_read)[telling]
     return bool(
-        np.median(other[:_EARLY]) > 0.55
+        other[0] > as_read[0]  # A tracker that drifts into a chance fit was still right when it set out.
+        and np.median(other[:_EARLY]) > 0.55
         and np.median((other - as_read)[:_EARLY]) > 0.2
         and (gain > 0).mean() >= 0.85
         and gain.mean() > 0.2

@@ -1,6 +1,7 @@
 """Matching the many spellings of a sequence's name."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 _ALIASES = {
@@ -17,7 +18,7 @@ _NAME_GOES_ON = re.compile(r"(?:\d+|s|ce\d*)(?:_|$)")
 
 def name_key(name: str) -> str:
     """Lower case without punctuation, except between digits: UAV123 has both car1_1 and car11."""
-    words = re.sub(r"[\W_]+", "_", name.lower()).strip("_")
+    words = re.sub(r"[\W_]+", "_", unicodedata.normalize("NFC", name).lower()).strip("_")
     return re.sub(r"(?<!\d)_|_(?!\d)", "", words)
 
 

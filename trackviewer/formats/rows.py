@@ -16,3 +16,5 @@ class Rows:
     """The file or the user has named the box format."""
     absent: Bools | None = None
     """Ground-truth rows that keep a box although the target is out of view."""
+    unnamed: int | None = None
+    """The number of columns, if they are all coordinates and nothing but custom gave their order."""

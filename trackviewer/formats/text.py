@@ -51,11 +51,13 @@ def read_numbers(path: Path) -> list[float]:
     return [value for number, line in lines for value in _floats(_SEPARATORS.split(line), path, number)]
 
 
-def read_flags(path: Path, length: int) -> Bools:
-    """A 0 or 1 per frame. A short file is padded with 0."""
+def read_flags(path: Path, length: int, pad: bool = True) -> Bools:
+    """A 0 or 1 per frame. A short file is padded with 0, or else refused."""
     digits = read_text(path).translate(dict.fromkeys(b", \t\r\n")).encode()
     binary = not digits.strip(b"01")  # As nearly always; then no number has to be parsed.
     values = np.frombuffer(digits, np.uint8) == ord("1") if binary else np.array(read_numbers(path)) > 0
+    if len(values) < length and not pad:
+        raise InputError(f"{len(values)} flags for {length} rows of ground truth. Restore the file.", path)
     flags = np.zeros(length, bool)
     flags[: len(values)] = values[:length]
     return flags

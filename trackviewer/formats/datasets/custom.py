@@ -1,5 +1,6 @@
 """A user's own data: videos and image folders, with a boxes file beside or inside each."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from trackviewer.formats.boxes import BOX_SUFFIXES
@@ -37,6 +38,17 @@ def find_images(folder: Folder, parent: Folder) -> list[Entry]:
     if footage:
         truth = truth or _first_file(folder, own) or _first_file(parent, own)
     return [Entry("custom", Sequence(folder.name, footage=footage), truth)] if footage or truth else []
+
+
+def with_truth_apart(entries: list[Entry], folder: Folder) -> list[Entry]:
+    """With `annotations/NAME.txt` and the like for the footage that has no boxes file beside it."""
+    places = [folder / name for name in sorted(folder.folders) if name.lower() in (*TRUTH_STEMS, "anno", "annos")]
+
+    def truth(entry: Entry) -> Path | None:
+        files = (_first_file(place, [entry.name + end for end in _BESIDE]) for place in places)
+        return next(filter(None, files), None)
+
+    return [replace(e, truth=truth(e)) if places and not e.truth and e.benchmark == "custom" else e for e in entries]
 
 
 def boxes_entry(path: Path) -> Entry:

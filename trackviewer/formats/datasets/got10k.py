@@ -16,7 +16,7 @@ def find(folder: Folder) -> list[Entry]:
 
     def annotate(sequence: Sequence) -> Sequence:
         rows = truth_rows(sequence)
-        flags = {name: read_flags(folder.path / f"{name}.label", rows) for name in folder.stems(".label")}
+        flags = {name: read_flags(folder.path / f"{name}.label", rows, pad=False) for name in folder.stems(".label")}
         if "absence" in flags:
             sequence = with_absence(sequence, flags.pop("absence"))
         if "cover" in flags:  # Last, because the protocol drops frames by this flag alone.

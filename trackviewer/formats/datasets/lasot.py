@@ -21,7 +21,7 @@ def find(folder: Folder) -> list[Entry]:
         return []
 
     def annotate(sequence: Sequence) -> Sequence:
-        tags = {name: read_flags(path, truth_rows(sequence)) for name, path in flag_files.items()}
+        tags = {name: read_flags(path, truth_rows(sequence), pad=False) for name, path in flag_files.items()}
         sequence = with_absence(sequence, np.logical_or.reduce(list(tags.values())))
         return replace(sequence, tags=tags, sentence=read_sentence(folder.file("nlp.txt")))
 

@@ -1,6 +1,5 @@
 """MOTChallenge: `gt/gt.txt` with rows of frame, id and box. Each id is a target."""
 
-import io
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -25,14 +24,34 @@ def read_table(path: Path) -> Floats:
 
 @lru_cache(maxsize=16)
 def _parse(path: Path, changed_at: int) -> Floats:
+    lines = [(number, line) for number, line in enumerate(read_text(path).splitlines(), 1) if line.strip(", \t")]
+    lines = [(number, line) for number, line in lines if not line.startswith("# ")]
+    if not lines:
+        return np.empty((0, 7))
     try:
-        text = read_text(path).replace(",", " ")
-        table = finite(np.loadtxt(io.StringIO(text), usecols=range(7), ndmin=2)) if text.strip() else np.empty((0, 7))
-    except ValueError as error:
-        raise InputError(f"{error} Each row is frame,id,x,y,w,h,flag.", path) from error
-    if not ((table[:, 0] >= 1) & (table[:, 0] <= MAX_ROWS)).all():
-        raise InputError(f"frame numbers must run from 1 to at most {MAX_ROWS:,}.", path)
+        table = finite(np.loadtxt([line for _, line in lines], delimiter=",", comments=None, usecols=range(7), ndmin=2))
+    except ValueError:
+        table = finite(np.array([_row(line, path, number) for number, line in lines]))
+    repeated = np.ones(len(table), bool)
+    repeated[np.unique(table[:, 0] + 1j * table[:, 1], return_index=True)[1]] = False
+    for bad, problem in (
+        (~((table[:, 0] >= 1) & (table[:, 0] <= MAX_ROWS)), f"frame numbers must run from 1 to at most {MAX_ROWS:,}."),
+        (repeated, "this id has a second row in this frame. Give each target an id of its own."),
+    ):
+        if bad.any():
+            raise InputError(problem, path, lines[bad.argmax()][0])
     return table
+
+
+def _row(line: str, path: Path, number: int) -> list[float]:
+    try:
+        frame, target, x, y, w, h, flag = map(float, line.split("," if "," in line else None)[:7])
+    except ValueError:
+        problem = (
+            f"expected frame,id,x,y,w,h,flag as numbers with commas, not {line[:60]!r}. Correct or delete the row."
+        )
+        raise InputError(problem, path, number) from None
+    return [frame, target, x, y, w, h, flag]
 
 
 def track_of(rows: Floats, length: int) -> Track:

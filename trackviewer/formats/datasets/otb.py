@@ -29,7 +29,7 @@ def official_name(name: str) -> str | None:
 
 def find(folder: Folder) -> list[Entry]:
     targets = {found[1]: folder.path / name for name in folder.documents if (found := _TRUTH.fullmatch(name))}
-    numbered = {n: path for n, path in targets.items() if n and path.stat().st_size > 2}  # Human4's first is empty.
+    numbered = {n: path for n, path in targets.items() if n and not _is_empty(path)}
     copy = re.fullmatch(r".*[-_.](\d)", folder.name)  # pysot's users copy the folder, once for each target.
     if copy and copy[1] in numbered and (official_name(folder.name) or len(numbered) == 1):
         files = {folder.name: numbered[copy[1]]}
@@ -42,6 +42,11 @@ def find(folder: Folder) -> list[Entry]:
         Entry("otb", Sequence(name, footage=images_of(folder), origin=1), path, partial(_annotate, attributes))
         for name, path in files.items()
     ]
+
+
+def _is_empty(path: Path) -> bool:
+    """As Human4's first target is. A broken link is not: reading it gives the message."""
+    return path.exists() and path.stat().st_size <= 2
 
 
 def find_kit(folder: Folder) -> list[Entry]:

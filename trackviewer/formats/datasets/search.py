@@ -1,5 +1,6 @@
 """Finding the sequences at a path, whatever their layout."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -49,6 +50,7 @@ LAYOUTS: tuple[Callable[[Folder], list[Entry]], ...] = (
 """The first layout that finds sequences in a folder claims it."""
 
 _NOT_DATA = {"results", "tracking_results", "cache", "analysis", "logs", "node_modules", "__pycache__", "venv"}
+_FOUR_NUMBERS = re.compile(r'\b(?:(?:\d[\d.e+-]*|nan)(?:[,;"]\s*|[ \t])[ \t,"-]*){3}(?:\d|nan)', re.I)
 
 
 def find_entries(path: Path) -> list[Entry]:
@@ -91,12 +93,11 @@ def _in_file(path: Path) -> list[Entry]:
     for owner in (folder, Folder(path.parent.parent)):
         if entries := [entry for entry in _recognised(owner) if entry.truth == path]:
             return entries
-    if entries := [e for e in custom.find_videos(folder) + custom.find_images(folder, folder) if e.truth == path]:
-        return entries[:1]
-    entry = custom.boxes_entry(path)
-    if path.suffix == ".txt" and nfs.is_annotation(path):
+    owners = [e for e in custom.find_videos(folder) + custom.find_images(folder, folder) if e.truth == path]
+    entry = owners[0] if owners else custom.boxes_entry(path)
+    if path.suffix.lower() == ".txt" and nfs.is_annotation(path):
         return [replace(entry, benchmark="nfs", read_rows=partial(nfs.read_annotation, path))]
-    return [replace(entry, annotate=otb.with_official_facts)]  # Even alone, Tiger1 must be aligned.
+    return owners[:1] or [replace(entry, annotate=otb.with_official_facts)]  # Even alone, Tiger1 must be aligned.
 
 
 def _in_folder(path: Path) -> list[Entry]:
@@ -108,7 +109,7 @@ def _in_folder(path: Path) -> list[Entry]:
     entries = _walk(root, parent, MAX_FOLDER_DEPTH)
     if not any(entry.truth for entry in entries):
         for name in root.stems(".json")[:20]:
-            if indexed := pysot.read_index(path / f"{name}.json"):
+            if '"gt_rect"' in read_text(index := path / f"{name}.json") and (indexed := pysot.read_index(index)):
                 return indexed
     entries = entries or [custom.boxes_entry(path / name) for name in root.documents if _holds_boxes(path / name)]
     if not entries:
@@ -127,13 +128,17 @@ def _in_folder(path: Path) -> list[Entry]:
 
 
 def _holds_boxes(path: Path) -> bool:
-    if path.suffix.lower() not in (".txt", ".csv", ".tsv"):
+    if path.suffix.lower() not in (".txt", ".csv", ".tsv", ".json"):
         return path.suffix.lower() in (".npy", ".bin")
-    start = read_text(path)[:400]
-    return sum(map(str.isdigit, start)) > 0.4 * len(start)
+    start = read_text(path)[:1000]
+    if path.stem.lower() == "readme" or (path.suffix.lower() == ".json" and not start.lstrip().startswith("[")):
+        return False
+    return bool(_FOUR_NUMBERS.search(start)) or sum(map(str.isdigit, start)) > 0.4 * len(start)
 
 
 def _walk(folder: Folder, parent: Folder, depth: int) -> list[Entry]:
+    if depth < MAX_FOLDER_DEPTH and folder.leads_back():
+        return []
     if entries := _recognised(folder):
         return _in_order(entries)
     names = [name for name in folder.folders if name.lower() not in _NOT_DATA] if depth else []
@@ -142,14 +147,15 @@ def _walk(folder: Folder, parent: Folder, depth: int) -> list[Entry]:
         entries = [entry for entry in _walk(folder / name, folder, depth - 1) if entry.benchmark != "custom"]
         if entries and entries[0].benchmark not in ("lasot", "tnl2k", "otb"):
             return entries
-    listed = read_text(folder.path / "list.txt").split() if "list.txt" in folder.files else []
+    lines = read_text(folder.path / "list.txt").splitlines() if "list.txt" in folder.files else []
+    listed = list(dict.fromkeys(name for line in lines if (name := line.strip().rstrip("/"))))
     if set(listed) & set(names):
         found = [e for name in listed for e in _walk(folder / name, folder, depth - 1) or [_unlisted(folder, name)]]
     else:
         holds_one = any(name in IMAGE_FOLDERS and (folder / name).has_images for name in names)
         inner = [] if holds_one else natural_order(names)
         found = [entry for name in inner for entry in _walk(folder / name, folder, depth - 1)]
-    videos = custom.find_videos(folder)
+    found, videos = (custom.with_truth_apart(entries, folder) for entries in (found, custom.find_videos(folder)))
     own = [] if any(entry.truth for entry in found) else custom.find_images(folder, parent)
     if own and own[0].sequence.footage and (own[0].truth or not (found or videos)):
         return (

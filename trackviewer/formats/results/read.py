@@ -19,48 +19,50 @@ from trackviewer.model.track import State
 
 
 def read_result(
-    files: list[ResultFile], tracker: str, reading: Reading, sequence: Sequence, stack: str | None
+    files: list[ResultFile], tracker: str, reading: Reading, sequence: Sequence, stack: str | None, benchmark: str
 ) -> Result:
     first = files[0]
-    if len(first.sequences) > 1 and sequence.truth:
+    if sequence.truth and (len(first.sequences) > 1 or (benchmark == "mot" and mot.has_ids(first.path))):
         if reading != Reading():
             raise InputError(
                 "MOTChallenge rows state their own frames and format. Leave out the reading options.", first.path
             )
         return mot.read_result(first.path, sequence.truth)
-    content = read_json(first.path) if first.path.suffix == ".json" else None
-    if first.path.suffix == ".mat" or otb_kit.is_records(content):
+    content = read_json(first.path) if first.path.suffix.lower() == ".json" else None
+    if first.path.suffix.lower() == ".mat" or otb_kit.is_records(content):
         result = otb_kit.result_of(content or otb_kit.read_mat(first.path), reading, sequence, first.path)
-        return _fitting(result, tracker, reading, sequence, declared=False)
+        return _fitting(result, tracker, reading, sequence, None)
 
     ordered = sorted(files, key=lambda file: (file.anchor or 0, file.repeat))
     for earlier, later in zip(ordered, ordered[1:], strict=False):  # noqa: RUF007
         if (earlier.anchor, earlier.repeat) == (later.anchor, later.repeat):
             raise InputError(f"{later.path.name} is a result for the same sequence. Keep one of the two.", earlier.path)
     expected = len(sequence.truth) if sequence.truth else None
-    runs, declared = [], True
+    runs, stored = [], []
     for number, file in enumerate(ordered, 1):
         if content is not None and file is first:
             rows = rows_of_array(content, reading.box_format, file.path)
         else:
             rows = read_rows(file.path, reading.box_format, expected, vot=bool(file.experiment))
-        declared &= rows.declared
+        stored.append(rows)
         runs.append(_run(_with_values(rows, file), file, number, reading, sequence))
     anchors = 0 if first.anchor is None or sequence.anchors is None else int(np.count_nonzero(sequence.anchors))
-    return _fitting(Result(_protocol(first, runs, stack), tuple(runs), anchors), tracker, reading, sequence, declared)
+    return _fitting(Result(_protocol(first, runs, stack), tuple(runs), anchors), tracker, reading, sequence, stored[0])
 
 
 def result_of_array(boxes: object, tracker: str, reading: Reading, sequence: Sequence) -> Result:
     rows = rows_of_array(boxes, reading.box_format)
     run = to_run(rows, reading, sequence, None)
     protocol = Protocol.RESET if run.track.where(State.FAILED).any() else Protocol.OPE
-    return _fitting(Result(protocol, (run,)), tracker, reading, sequence, rows.declared)
+    return _fitting(Result(protocol, (run,)), tracker, reading, sequence, rows)
 
 
-def _fitting(result: Result, tracker: str, reading: Reading, sequence: Sequence, declared: bool) -> Result:
+def _fitting(result: Result, tracker: str, reading: Reading, sequence: Sequence, rows: Rows | None) -> Result:
     # SRE starts from wrong boxes on purpose, and the user's own word on format or scale is final.
     if sequence.truth and result.protocol is not Protocol.SRE and not reading.box_format and reading.scale is None:
-        refuse_misfit(result.runs[0], sequence.truth, tracker, declared)
+        refuse_misfit(
+            result.runs[0], sequence.truth, tracker, bool(rows and rows.declared), rows.unnamed if rows else None
+        )
     return result
 
 

@@ -17,7 +17,12 @@ EXPERIMENTS = ("baseline", "longterm", "rgbd-unsupervised", "unsupervised", "rea
 _SUFFIXES = (*BOX_SUFFIXES, ".mat")
 _SIDE_FILES = {"_time": "time", "_object_presence_scores": "confidence", "_all_scores": "score", "_all_boxes": ""}
 _RUN_NUMBER = re.compile(r"(.+)_(\d{3}|\d{8})")
-_NOT_A_RESULT = re.compile(r"(gt|groundtruth|att|attrs|frames|nlp|language|full_occlusion|out_of_view)(_|\.|$)")
+_NOT_A_RESULT = re.compile(
+    r"(gt|ground_?truth|att|attrs|frames|nlp|language|full_occlusion|out_of_view)(_|\.|$)"
+    r"|(readme|license|notes|log|config|args|params|meta|metadata|metrics|summary|times?|fps)(\.|$)",
+    re.I,
+)
+_NO_RESULTS_INSIDE = {"times", "logs", "plots", "figures", "result_plots"}
 _NO_TRACKER = re.compile(
     r"(results?_)?(ope|tre|sre)(_.*)?|otb\W?\d*|lasot\w*|got\W?10k|trackingnet|uav\w*|nfs\w*|tnl2k|tc128|vots?\d{4}|30|240",
     re.I,
@@ -39,11 +44,13 @@ class ResultFile:
 
 def find_files(path: Path, names: Names) -> list[ResultFile]:
     if path.is_dir():
-        return list(_walk(Folder(path), names, MAX_FOLDER_DEPTH, set()))
+        return list(_walk(Folder(path), names, MAX_FOLDER_DEPTH))
     folder = Folder(path.parent)
     found = _identify(folder, path.name, names) or _identify_prefixed(folder, path.name, names)
     # A file that is named after no sequence is named after its tracker.
     loose = ResultFile(path, (), (*path.parent.parts, path.stem))
+    if len(sequences := names.match(folder.name)) == 1:
+        loose = ResultFile(path, tuple(sequences), (*folder.path.parent.parts, "", path.stem))
     return _with_values(folder, [found or _unknown_vot_run(folder, path) or loose])
 
 
@@ -52,12 +59,11 @@ def _unknown_vot_run(folder: Folder, path: Path) -> ResultFile | None:
     return replace(found, sequences=()) if found and found.experiment else None
 
 
-def _walk(folder: Folder, names: Names, depth: int, seen: set[Path]) -> Iterator[ResultFile]:
-    if folder.folders:  # Only a folder with folders can be part of a loop of links.
-        if (real := folder.path.resolve()) in seen:
-            return
-        seen = seen | {real}
-    candidates = [n for n in folder.documents if n.endswith(_SUFFIXES) and not n[:-4].endswith(tuple(_SIDE_FILES))]
+def _walk(folder: Folder, names: Names, depth: int) -> Iterator[ResultFile]:
+    if depth < MAX_FOLDER_DEPTH and folder.leads_back():
+        return
+    candidates = [n for n in folder.documents if n.lower().endswith(_SUFFIXES)]
+    candidates = [n for n in candidates if not n[:-4].endswith(tuple(_SIDE_FILES)) or names.match(n[:-4])]
     candidates = [n for n in candidates if not (n.endswith(".bin") and n[:-4] + ".txt" in folder.files)]
     found = [file for name in candidates if (file := _identify(folder, name, names))]
     if not found or any(name.endswith(".mat") for name in candidates):
@@ -67,8 +73,8 @@ def _walk(folder: Folder, names: Names, depth: int, seen: set[Path]) -> Iterator
         own = [folder.path / name for name in candidates if not _NOT_A_RESULT.match(name)]
         found = [ResultFile(path, tuple(sequences), (*folder.path.parent.parts, "", path.stem)) for path in own]
     yield from _with_values(folder, found)
-    for name in natural_order(list(folder.folders - {"times", "logs"})) if depth else ():
-        yield from _walk(folder / name, names, depth - 1, seen)
+    for name in natural_order(list(folder.folders - _NO_RESULTS_INSIDE)) if depth else ():
+        yield from _walk(folder / name, names, depth - 1)
 
 
 def _identify(folder: Folder, name: str, names: Names) -> ResultFile | None:
@@ -80,15 +86,27 @@ def _identify(folder: Folder, name: str, names: Names) -> ResultFile | None:
         return None
     owner, experiment = folder.path.parts, ""
     in_own_folder = stem == folder.name or (bool(number) and stem.startswith(folder.name + "_"))
+    if len(number) == 3 and number[0] != "0" and not in_own_folder:  # An epoch or a size, not a repeat.
+        return None
     if in_own_folder:
         owner = owner[:-1]
     if in_own_folder and number and owner[-1] in EXPERIMENTS:
         owner, experiment = owner[:-1], owner[-1]
     repeat = int(number) if len(number) == 3 else 1
-    if not number and (run := re.fullmatch(r"(.+)_(0\d\d)", owner[-1])):  # pytracking numbers a folder per repeat.
-        owner, repeat = (*owner[:-1], run[1]), int(run[2])
+    if not number and (run := _numbered_repeat(folder.parent if in_own_folder else folder)):
+        owner, repeat = (*owner[:-1], run[0]), run[1]
     anchor = int(number) if len(number) == 8 else None
     return ResultFile(folder.path / name, tuple(sequences), owner, experiment, repeat, anchor)
+
+
+def _numbered_repeat(folder: Folder) -> tuple[str, int] | None:
+    """pytracking numbers a folder per repeat, one by one. Numbers with gaps are settings: epoch_010, epoch_020."""
+    if not (found := re.fullmatch(r"(.+)_(0\d\d)", folder.name)):
+        return None
+    name, number = found[1], int(found[2])
+    endings = [other.removeprefix(f"{name}_") for other in folder.parent.folders if other.startswith(f"{name}_")]
+    numbers = [int(ending) for ending in endings if len(ending) == 3 and ending.isdecimal()] or [number]
+    return (name, number) if max(numbers) - min(numbers) < len(numbers) else None
 
 
 def _identify_prefixed(folder: Folder, name: str, names: Names) -> ResultFile | None:
@@ -101,12 +119,13 @@ def _identify_prefixed(folder: Folder, name: str, names: Names) -> ResultFile | 
 def _with_values(folder: Folder, files: list[ResultFile]) -> list[ResultFile]:
     times = folder / "times" if "times" in folder.folders else None
     value_files = folder.stems(".value")
+    results = {file.path.name for file in files}  # A sequence can be called night_time.
     for file in files:
         stem = file.path.stem
         numbered = _RUN_NUMBER.fullmatch(stem)
         for end, name in _SIDE_FILES.items():
             sides = [f"{stem}{end}.txt", *([f"{numbered[1]}{end}.txt"] if numbered and file.anchor is None else [])]
-            found = (place.file(side) for place in (folder, times) if place for side in sides)
+            found = (place.file(side) for place in (folder, times) if place for side in sides if side not in results)
             if name and (path := next(filter(None, found), None)):
                 file.values[name] = path
         for value in value_files:

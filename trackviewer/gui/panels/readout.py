@@ -129,6 +129,7 @@ class Readout(Panel):
     def __init__(self, state: ViewState) -> None:
         super().__init__()
         self._state, self._table = state, _Table(state)
+        self._names: list[str] = []
         self._scroll = flat(QScrollArea(widgetResizable=True))
         self._scroll.setWidget(self._table)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -145,3 +146,10 @@ class Readout(Panel):
         self._scroll.setMinimumHeight(min(height, _HEADER + 4 * _ROW + 4))
         self.setMaximumHeight(height)
         self.set_relevant(bool(self._table.lanes()))
+        self._show_added_row()
+
+    def _show_added_row(self) -> None:
+        known, self._names = self._names, [lane.name for lane in self._table.lanes()]
+        added = [index for index, name in enumerate(self._names) if name not in known]
+        if 0 < len(added) < len(self._names):  # A list that is all new is read from the top.
+            self._scroll.ensureVisible(0, _HEADER + added[-1] * _ROW + _ROW // 2, 0, _ROW // 2 + 4)

@@ -16,12 +16,13 @@ from trackviewer.gui.dialogs.messages import ask_folder, show_error
 from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.state import ViewState
 from trackviewer.gui.timers import ticker
-from trackviewer.model.errors import InputError, Progress
+from trackviewer.model.errors import InputError, Progress, count_of
 from trackviewer.model.run import Protocol, Result
+from trackviewer.model.study import Study
 from trackviewer.model.track import State
 
 if TYPE_CHECKING:  # The runner is loaded on first use, to keep it out of the launch.
-    from trackviewer.gui.dialogs.run import TrackerChoice
+    from trackviewer.gui.dialogs.run import ProtocolChoice, TrackerChoice
     from trackviewer.runner.job import JobReport
     from trackviewer.runner.rerun import Rerun
     from trackviewer.runner.spec import TrackerSpec
@@ -29,13 +30,16 @@ if TYPE_CHECKING:  # The runner is loaded on first use, to keep it out of the la
 
 
 class RerunBar(QWidget):
-    """Shown above the picture while there is a re-run to stop, keep or discard."""
+    """Shown above the picture while there is a re-run to stop, keep or discard, whichever sequence is open."""
 
     def __init__(self, state: ViewState, jobs: Jobs) -> None:
         super().__init__()
         self._state, self._jobs = state, jobs
         self.choice: TrackerChoice | None = None
+        self._protocol: ProtocolChoice | None = None
         self._rerun: Rerun | None = None
+        self._study: Study | None = None
+        """The one that was open when the re-run began."""
         self._drawn = 0
         self._words = label()
         self._words.setMinimumWidth(50)
@@ -46,7 +50,7 @@ class RerunBar(QWidget):
         )
         self.hide()
         self._timer = ticker(self, 100, self._grow)
-        state.sequence_changed.connect(self.discard)
+        state.sequence_changed.connect(self._redraw)
         state.box_drawn.connect(self._start)
 
     def rerun(self, ask: bool = False) -> None:
@@ -82,7 +86,7 @@ class RerunBar(QWidget):
             state.message.emit("There is no picture to track in at this frame.")
             return
         rerun = Rerun(self.choice.spec, state.opened.comparison.sequence, Start(range(state.shown.frame, last), box))
-        self._rerun, self._drawn = rerun, -1
+        self._rerun, self._study, self._drawn = rerun, state.study, -1
         job = self._jobs.start(
             "rerun", lambda progress: rerun.perform(lambda: not job.cancelled), lambda _: self._grow(), self._failed
         )
@@ -91,8 +95,26 @@ class RerunBar(QWidget):
         self.show()
 
     def _failed(self, error: InputError) -> None:
+        from trackviewer.gui.dialogs.run import show_tracker_error
+        from trackviewer.runner.child import TrackerError
+
         self._grow()
-        show_error(self.window(), str(error))
+        if self._rerun and isinstance(error, TrackerError):
+            frame = self._rerun.start.frames.start + len(self._rerun.outputs) + 1
+            show_tracker_error(self.window(), f"{self._rerun.name} failed at frame {frame}.", str(error))
+        else:
+            show_error(self.window(), str(error))
+
+    def _in_its_data(self) -> bool:
+        """Whether the data that the re-run was made on is open, if only opened again."""
+        if self._study is None or self._state.study is None:
+            return False
+        own, data = self._study.sources.data, self._state.study.sources.data
+        return own is data or (isinstance(own, Path) and isinstance(data, Path) and own == data)
+
+    def _redraw(self) -> None:
+        self._drawn = -1
+        self._grow()
 
     def _grow(self) -> None:
         state, rerun, running = self._state, self._rerun, "rerun" in self._jobs.running
@@ -102,11 +124,13 @@ class RerunBar(QWidget):
             return
         self._stop.setEnabled(running)
         count, total = len(rerun.outputs), len(rerun.start.frames)
+        here = self._in_its_data() and state.comparison.sequence.name == rerun.sequence.name
+        place = "" if here else f" on {rerun.sequence.name}"
         self._words.setText(
-            f" {rerun.name}: {'tracking' if running else 'done' if count == total else 'stopped'}, "
+            f" {rerun.name}{place}: {'tracking' if running else 'done' if count == total else 'stopped'}, "
             f"{count} of {total} frames"
         )
-        if count != self._drawn:
+        if here and count != self._drawn and rerun.start.frames.start + max(count, 1) <= state.length:
             self._drawn, run = count, rerun.so_far(state.length)
             name = rerun.name + " (new)" * (rerun.name in state.study.trackers)
             result = Result(Protocol.OPE, (run,))
@@ -122,7 +146,7 @@ class RerunBar(QWidget):
         self._jobs.cancel("rerun")
         self._timer.stop()
         if self._rerun:
-            self._rerun = None
+            self._rerun = self._study = None
             self._state.set_reruns(())
         self.hide()
 
@@ -132,28 +156,32 @@ class RerunBar(QWidget):
             ask_folder(self.window(), "Keep the run in a folder under", self.keep_in)
 
     def keep_in(self, folder: Path) -> None:
-        rerun, study = self._rerun, self._state.study
+        state, rerun = self._state, self._rerun
+        study = state.study if self._in_its_data() else self._study
         if rerun and study:
 
             def kept(path: Path) -> None:
-                self.discard()
-                self._state.sources_wanted.emit(study.sources.adding([path]))
+                if state.study and self._in_its_data():
+                    state.sources_wanted.emit(state.study.sources.adding([path]))
+                if self._rerun is rerun:
+                    self.discard()
+                state.message.emit(f"Kept as {path.name}: {path}")
 
             self._jobs.start("keep", lambda progress: rerun.save(folder, study), kept)
 
     def run_protocol(self) -> None:
         from trackviewer.gui.dialogs.run import RunDialog
 
-        RunDialog(self.window(), self._jobs, self.choice, on_protocol=self.start_protocol)
+        RunDialog(self.window(), self._jobs, self.choice, on_protocol=self.start_protocol, last_protocol=self._protocol)
 
     def start_protocol(self, spec: TrackerSpec, plan: Plan, output: Path) -> None:
-        from trackviewer.gui.dialogs.run import TrackerChoice
+        from trackviewer.gui.dialogs.run import ProtocolChoice, TrackerChoice
         from trackviewer.runner.job import run_job
 
         state = self._state
         if state.opened is None:
             return
-        self.choice = TrackerChoice(spec)
+        self.choice, self._protocol = TrackerChoice(spec), ProtocolChoice(plan, output)
         sources, name = state.opened.study.sources, state.opened.name
 
         def work(progress: Progress) -> JobReport:
@@ -163,6 +191,7 @@ class RerunBar(QWidget):
                 output,
                 plan,
                 progress=progress,
+                renumber=True,
             )
 
         self._jobs.start(
@@ -170,9 +199,13 @@ class RerunBar(QWidget):
         )
 
     def _add(self, data: object, plan: Plan, report: JobReport) -> None:
+        from trackviewer.gui.dialogs.run import show_tracker_error
+
         state = self._state
         if report.failures:
-            show_error(self.window(), f"{len(report.failures)} runs failed. {report.failures[0]}")
+            show_tracker_error(
+                self.window(), f"{count_of(len(report.failures), 'run')} failed.", str(report.failures[0])
+            )
         state.message.emit(str(report))
         if state.study and state.study.sources.data is data and (report.done or report.kept):
             sources = state.study.sources

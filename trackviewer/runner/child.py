@@ -31,6 +31,12 @@ class TrackerError(InputError):
     """The tracker raised, crashed or hung. The message holds its own traceback."""
 
 
+def last_lines(log: BinaryIO, start: int = 0) -> list[str]:
+    """The end of what was printed after the offset `start`."""
+    log.seek(max(log.seek(0, os.SEEK_END) - 4000, start))
+    return log.read().decode(errors="replace").splitlines()
+
+
 class _PixelStore:
     """Decoded frames in a temporary file, so that all the runs on a sequence share one decode."""
 
@@ -144,15 +150,14 @@ class Child:
             raise self._death()
         message: dict[str, Any] = json.loads(line)
         if "error" in message:
-            raise TrackerError(f"the tracker raised:\n{message['error']}")
+            raise TrackerError(f"the tracker raised:\n{message['error']}", kind="raised")
         return message
 
     def _death(self) -> Exception:
         status = self._process.wait()
         if not self._wanted():
             return Cancelled()
-        self._log.seek(max(self._log.seek(0, os.SEEK_END) - 4000, self._log_start))
-        lines = self._log.read().decode(errors="replace").splitlines()
+        lines = last_lines(self._log, self._log_start)
         hung = any(line.startswith("Timeout (") for line in lines)
         own = [
             line

@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from trackviewer.formats.folder import absolute
@@ -20,7 +20,7 @@ from trackviewer.model.study import Study
 from trackviewer.review.note import Identity
 from trackviewer.runner import manifest
 from trackviewer.runner.child import Child
-from trackviewer.runner.layout import Layout, tracker_folder
+from trackviewer.runner.layout import Layout, numbered_folders, tracker_folder
 from trackviewer.runner.spec import TrackerSpec
 from trackviewer.runner.starts import Plan, Start, starts
 from trackviewer.runner.task import RunFailure, Task, is_settled, perform
@@ -34,11 +34,14 @@ class JobReport:
     kept: int
     """Runs that were already there from the same job."""
     failures: list[RunFailure]
+    taken: str | None = None
+    """The tracker's own name, if other results had it and these were given a numbered one."""
 
     def __str__(self) -> str:
         kept = f", {self.kept} kept from an earlier start of the same job" * bool(self.kept)
         failed = f", {len(self.failures)} failed" * bool(self.failures)
-        return f"{count_of(self.done, 'run')} done{kept}{failed}: {self.folder}"
+        renamed = f"{self.taken} holds other results, so these are {self.folder.name}. " * bool(self.taken)
+        return f"{renamed}{count_of(self.done, 'run')} done{kept}{failed}: {self.folder}"
 
 
 def run_job(
@@ -50,10 +53,12 @@ def run_job(
     scheduler: str | None = None,
     force: bool = False,
     progress: Progress = no_progress,
+    renumber: bool = False,
 ) -> JobReport:
+    """With `renumber`, a folder that holds other results is passed over for the next free name, not refused."""
     if jobs < 1:
         raise InputError("the number of jobs is at least 1.")
-    folder = tracker_folder(absolute(output), spec.name, plan.protocol)
+    folder = first = tracker_folder(absolute(output), spec.name, plan.protocol)
     check_target(folder / manifest.NAME, study, force=True)
     failures: list[RunFailure] = []
     work: list[tuple[Sequence, Layout, list[Start]]] = []
@@ -74,9 +79,15 @@ def run_job(
     with tempfile.TemporaryFile(buffering=0) as log, Child(spec, None, log, wanted) as probe:
         digest = probe.digest
     identities = {layout.stem: Identity.of(sequence) for sequence, layout, _ in work}
-    manifest.claim(
-        folder, spec, digest, plan, {stem: own.truth + own.pictures for stem, own in identities.items()}, force
-    )
+    digests = {stem: own.truth + own.pictures for stem, own in identities.items()}
+    for folder in numbered_folders(first):
+        try:
+            manifest.claim(folder, spec, digest, plan, digests, force)
+            break
+        except manifest.FolderTaken:
+            if not renumber:
+                raise
+    work = [(sequence, replace(layout, folder=folder), own) for sequence, layout, own in work]
 
     def present() -> int:
         return sum(layout.path(start).exists() for _, layout, own in work for start in own)
@@ -96,7 +107,7 @@ def run_job(
     finally:
         for _, layout, own in work:
             layout.gather(own)
-    return JobReport(folder, present() - kept, kept, failures)
+    return JobReport(folder, present() - kept, kept, failures, None if folder == first else first.name)
 
 
 def _cancels(progress: Progress) -> bool:

@@ -1,7 +1,9 @@
 """Where a tracker's runs lie on disk: in got10k's layout, the Python OTB kit's, or VOT's."""
 
+import itertools
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,6 +23,13 @@ _KIT_PROTOCOLS = (Protocol.TRE, Protocol.SRE)
 
 def tracker_folder(output: Path, tracker: str, protocol: Protocol) -> Path:
     return output / (protocol.upper() if protocol in _KIT_PROTOCOLS else "") / file_stem(tracker)
+
+
+def numbered_folders(first: Path) -> Iterator[Path]:
+    """`Mine`, `Mine_2`, `Mine_3` and so on."""
+    yield first
+    for number in itertools.count(2):
+        yield first.with_name(f"{first.name}_{number}")
 
 
 def _number(value: float) -> str:

@@ -15,6 +15,10 @@ NAME = ".trackviewer-run.json"
 FORMAT_VERSION = 1
 
 
+class FolderTaken(InputError):
+    """The folder holds something other than runs of this job."""
+
+
 def claim(
     folder: Path, spec: TrackerSpec, code_digest: str, plan: Plan, sequences: dict[str, str], force: bool
 ) -> None:
@@ -30,13 +34,13 @@ def claim(
     if path.exists():
         known = read_json(path)
         if not isinstance(known, dict) or known.get("version") != FORMAT_VERSION:
-            raise InputError("it was written by another version of trackviewer. Choose another folder.", path)
+            raise FolderTaken("it was written by another version of trackviewer. Choose another folder.", path)
         changed = [key for key, value in record["job"].items() if known["job"].get(key) != value]
         changed += [
             f"data ({stem})" for stem, digest in sequences.items() if known["sequences"].get(stem, digest) != digest
         ]
         if changed and not force:
-            raise InputError(
+            raise FolderTaken(
                 f"it holds results made with a different {', '.join(changed[:4])}. Give another -o or --name, "
                 "or --force to replace them.",
                 folder,
@@ -46,7 +50,7 @@ def claim(
         if not changed:
             record["sequences"] = known["sequences"] | sequences
     elif folder.is_dir() and any(folder.iterdir()):
-        raise InputError("it holds files that trackviewer did not write. Give another -o or --name.", folder)
+        raise FolderTaken("it holds files that trackviewer did not write. Give another -o or --name.", folder)
     write_text(path, json.dumps(record, indent=1), None, force=True)
 
 

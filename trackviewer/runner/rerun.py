@@ -1,6 +1,7 @@
 """One run from any frame, watched while it grows."""
 
 import json
+import os
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -15,9 +16,9 @@ from trackviewer.model.run import Protocol, Run
 from trackviewer.model.sequence import Sequence
 from trackviewer.model.study import Study
 from trackviewer.model.track import State
-from trackviewer.runner.child import Child
+from trackviewer.runner.child import Child, TrackerError, last_lines
 from trackviewer.runner.drive import Output, drive, track_of
-from trackviewer.runner.layout import Layout, kit_record, tracker_folder
+from trackviewer.runner.layout import Layout, kit_record, numbered_folders, tracker_folder
 from trackviewer.runner.spec import TrackerSpec
 from trackviewer.runner.starts import Plan, Start
 
@@ -37,16 +38,18 @@ class Rerun:
         """In a new process, which therefore has the tracker's latest code."""
         if self.sequence.footage is None:
             raise InputError(f"{self.sequence.name} has no pictures to track in.")
-        with (
-            open_footage(self.sequence.footage) as frames,
-            tempfile.TemporaryFile(buffering=0) as log,
-            Child(self.spec, frames, log, wanted, maps=True) as child,
-        ):
-            child.renew()
-            for output in drive(child, self.start, Plan(), None):
-                self.outputs.append(output)
-                if not wanted():
-                    raise Cancelled
+        with open_footage(self.sequence.footage) as frames, tempfile.TemporaryFile(buffering=0) as log:
+            try:
+                with Child(self.spec, frames, log, wanted, maps=True) as child:
+                    child.renew()
+                    for output in drive(child, self.start, Plan(), None):
+                        self.outputs.append(output)
+                        if not wanted():
+                            raise Cancelled
+            except TrackerError as error:
+                if error.kind == "raised" and (printed := last_lines(log)[-40:]):  # A crash quotes the log itself.
+                    raise TrackerError("\n".join(["The last that it printed:", *printed, "", str(error)])) from error
+                raise
 
     def so_far(self, length: int) -> Run:
         """Safe to call from another thread. Frames that are still to come are skipped."""
@@ -56,9 +59,16 @@ class Rerun:
         return Run(track_of(outputs).placed(np.array(frames), length, State.SKIPPED), frames[0], responses=responses)
 
     def save(self, output: Path, study: Study) -> Path:
-        """Returns the folder that opens as a result."""
-        folder = tracker_folder(output, self.name, Protocol.OPE)
-        record = kit_record(self.name, self.sequence.name, Protocol.OPE, self.start, track_of(self.outputs))
+        """Returns the folder that opens as a result. It is a new one, numbered if the name is taken."""
+        first = tracker_folder(output, self.name, Protocol.OPE)
+        folder = next(own for own in numbered_folders(first) if not os.path.lexists(own))
+        record = kit_record(
+            self.name + folder.name.removeprefix(first.name),
+            self.sequence.name,
+            Protocol.OPE,
+            self.start,
+            track_of(self.outputs),
+        )
         stem = Layout(folder, Plan(), study.benchmark, self.sequence.name).stem
         write_text(folder / f"{stem}.json", json.dumps([record]), study, force=False)
         return folder

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtGui import QFont, QFontDatabase, QTextCursor
+from PySide6.QtWidgets import QFormLayout, QPlainTextEdit, QWidget
 
-from trackviewer.gui.controls import button, combo, fill, label, number_field, row, text_field
+from trackviewer.gui.controls import button, combo, fill, label, number_field, row, text_field, tipped
 from trackviewer.gui.dialogs.messages import Dialog, ask_file, ask_folder
 from trackviewer.gui.jobs import Jobs
 from trackviewer.model.errors import InputError
@@ -31,6 +32,26 @@ class TrackerChoice:
     """Start from a box that the user draws, not from the ground truth."""
 
 
+@dataclass(frozen=True)
+class ProtocolChoice:
+    plan: Plan
+    output: Path
+
+
+def show_tracker_error(parent: QWidget, words: str, details: str) -> None:
+    """In a fixed-width font, so that a traceback's markers line up, and scrolled to the exception."""
+    dialog = Dialog(parent, "The tracker failed")
+    body = tipped(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Select and copy it")
+    fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    fixed.setStyleHint(QFont.StyleHint.Monospace)
+    body.setFont(fixed)
+    body.setPlainText(details)
+    dialog.arrange(label(words, wrap=True), body, dialog.buttons(None))
+    dialog.resize(820, 460)
+    dialog.open()
+    body.moveCursor(QTextCursor.MoveOperation.End)
+
+
 class RunDialog(Dialog):
     def __init__(
         self,
@@ -39,6 +60,7 @@ class RunDialog(Dialog):
         last: TrackerChoice | None,
         on_rerun: Callable[[TrackerChoice], None] | None = None,
         on_protocol: Callable[[TrackerSpec, Plan, Path], None] | None = None,
+        last_protocol: ProtocolChoice | None = None,
     ) -> None:
         super().__init__(parent, "Re-run from this frame" if on_rerun else "Run a protocol on this sequence")
         self._on_rerun, self._on_protocol = on_rerun, on_protocol
@@ -71,20 +93,24 @@ class RunDialog(Dialog):
             form.addRow("Start from", self.start)
             form.addRow(label("R repeats this with your latest code, and Shift+R asks again.", dim=True))
         else:
-            self._add_protocol_rows()
+            self._add_protocol_rows(last_protocol or ProtocolChoice(Plan(), Path.cwd() / "runs"))
         self.arrange(form, self._problem, self.buttons("Run", "Enter"))
         self.open()
 
-    def _add_protocol_rows(self) -> None:
+    def _add_protocol_rows(self, last: ProtocolChoice) -> None:
+        plan = last.plan
         self.protocol = combo(
             "How the tracker is started", ((_TITLES[protocol], protocol.value) for protocol in PROTOCOLS)
         )
-        self._segments = number_field("How many starts", 1, 999, Plan.segments)
-        self._overlap = number_field("A failure is an IoU at or below this", 0, 0.95, Plan.failure_iou, 0.05)
-        self._delay = number_field("Frames from a failure to the restart", 1, 999, Plan.restart_delay)
-        self._repeat = number_field("For stochastic trackers. It stops after three identical runs.", 1, 999, 1)
+        self.protocol.setCurrentIndex(self.protocol.findData(plan.protocol.value))
+        self._segments = number_field("How many starts", 1, 999, plan.segments)
+        self._overlap = number_field("A failure is an IoU at or below this", 0, 0.95, plan.failure_iou, 0.05)
+        self._delay = number_field("Frames from a failure to the restart", 1, 999, plan.restart_delay)
+        self._repeat = number_field(
+            "For stochastic trackers. It stops after three identical runs.", 1, 999, plan.repeat
+        )
         self.output = text_field("Results go into a folder of the tracker's name under this one")
-        self.output.setText(str(Path.cwd() / "runs"))
+        self.output.setText(str(last.output))
         self._form.addRow("Protocol", self.protocol)
         for title, field in (
             ("Segments", self._segments),

@@ -37,8 +37,9 @@ def write_images(folder, numbers, pattern="{:04d}.png"):
 def write_video(path, count=70, codec="libx264", options=None, pix_fmt="yuv420p", pts=lambda i: i, rotation=0, first=0):
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, rate=25, options={"g": "12", **(options or {})})
-        stream.width, stream.height, stream.pix_fmt = WIDTH, HEIGHT, pix_fmt
-        stream.bit_rate = 600_000
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = WIDTH, HEIGHT, pix_fmt
+        encoder.bit_rate = 600_000
         if rotation:
             stream.set_display_rotation(rotation)
         for index in range(count):

@@ -31,13 +31,13 @@ def encode(path: Path, pictures: Iterable[Pixels], size: Size, fps: float, sampl
         with av.open(str(path), "w", options={"movflags": "+faststart"} if suffix == ".mp4" else {}) as container:
             stream = container.add_stream(codec, rate=rate, options=options)
             assert isinstance(stream, av.VideoStream)
-            stream.width, stream.height = size
             encoder = stream.codec_context
+            encoder.width, encoder.height = size
             encoder.thread_type = "FRAME"  # The default, slices, makes x264 slower and its files larger.
             if suffix == ".gif":
-                stream.pix_fmt, frames = "pal8", _paletted(pictures, _palette(samples, size), size)
+                encoder.pix_fmt, frames = "pal8", _paletted(pictures, _palette(samples, size), size)
             else:
-                stream.pix_fmt, frames = "yuv420p", _yuv(pictures)
+                encoder.pix_fmt, frames = "yuv420p", _yuv(pictures)
                 encoder.colorspace, encoder.color_range = _BT709, ColorRange.MPEG
                 encoder.color_primaries, encoder.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
             for number, frame in enumerate(frames):

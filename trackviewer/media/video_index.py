@@ -36,7 +36,8 @@ def open_container(path: Path) -> InputContainer:
     if not container.streams.video or container.streams.video[0].codec_context is None:
         container.close()
         raise InputError("this file has no video stream that can be decoded.", path)
-    if container.streams.video[0].width * container.streams.video[0].height > MAX_PIXELS:
+    decoder = container.streams.video[0].codec_context
+    if decoder.width * decoder.height > MAX_PIXELS:
         container.close()
         raise InputError(f"its frames have more than {MAX_PIXELS:,} pixels. Scale it down.", path)
     return container

@@ -1,5 +1,6 @@
 import random
 import time
+from contextlib import closing
 
 import pytest
 from numbered import HEIGHT, WIDTH, number_of, write_images, write_video
@@ -8,7 +9,8 @@ import trackviewer as tv
 from trackviewer.media.loader import Loader
 from trackviewer.media.readahead import Request
 
-BUDGET = 60 * WIDTH * HEIGHT * 3
+FRAME_BYTES = WIDTH * HEIGHT * 3
+BUDGET = 60 * FRAME_BYTES
 
 
 @pytest.fixture(scope="module", params=["video", "images"])
@@ -35,10 +37,13 @@ def settle(loader, request):
 
 
 @pytest.mark.parametrize("direction", [1, -1])
-def test_read_ahead_follows_the_direction_of_travel(loader, direction):
-    settle(loader, Request(220, direction, playing=True))
-    ahead = range(220, 220 + 20 * direction, direction)
-    assert [number_of(loader.get(i).bgra()) for i in ahead] == list(ahead)
+def test_read_ahead_follows_the_direction_of_travel(numbered_footage, direction):
+    frames = tv.open_frames(numbered_footage)
+    budget = BUDGET + frames.working_frames * FRAME_BYTES  # Sixty frames of cache, beside what decoding takes.
+    with closing(Loader(frames, Request(0), budget)) as loader:
+        settle(loader, Request(220, direction, playing=True))
+        ahead = range(220, 220 + 20 * direction, direction)
+        assert [number_of(loader.get(i).bgra()) for i in ahead] == list(ahead)
 
 
 def test_the_next_failure_is_ready(loader):

@@ -30,7 +30,8 @@ class Strip:
         longest = max((QFontMetricsF(self._bold).horizontalAdvance(name) for name, _, _ in self._names), default=0)
         cell = min(longest, 160 * unit) + (28 + _NUMBERS * self._measured) * unit
         step, right = cell + 14 * unit, width - 6 * unit
-        self._cells, left, top = [], 10 * unit, 3 * unit
+        self._cells: list[QRectF] = []
+        left, top = 10 * unit, 3 * unit
         for _, _, is_truth in self._names:
             if left + (62 * unit if is_truth else cell) > right and self._cells:
                 left, top = 10 * unit, top + 18 * unit

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QProgressBar, QSizePolicy, QStatusBar, QToolBar, QWidget
 
@@ -88,9 +88,16 @@ class Toolbar(_Bar):
         for field in (self.iou, self.hold):
             field.valueChanged.connect(self._set_failure_rule)
             field.lineEdit().returnPressed.connect(done)
+            field.installEventFilter(self)
         for signal in (state.lanes_changed, state.settings_changed, state.scope_changed):
             signal.connect(self._refresh)
         self._refresh()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A field's arrows and the wheel give the keys back. A click on its text, to type, does not come here."""
+        if event.type() in (QEvent.Type.MouseButtonRelease, QEvent.Type.Wheel):
+            self._done()
+        return False
 
     def _set_failure_rule(self) -> None:
         self._state.failure = replace(self._state.failure, iou=self.iou.value(), hold=int(self.hold.value()))

@@ -13,7 +13,7 @@ from trackviewer.gui.panels.dock import Panel
 from trackviewer.gui.panels.plot_panel import tracker_colour
 from trackviewer.gui.panels.runs_map import iou_image
 from trackviewer.gui.state import ViewState
-from trackviewer.render.primitives import RIGHT
+from trackviewer.render.primitives import LEFT, RIGHT
 
 _ROOT = QModelIndex()
 _ROLE = Qt.ItemDataRole
@@ -77,14 +77,8 @@ class _Model(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal:
             return None
         if role == _ROLE.DisplayRole:
-            titles = [
-                "Sequence",
-                "IoU",
-                *(title for name in self.trackers for title in (name, "×")),
-                "Frames",
-                "Attributes",
-            ]
-            return titles[section]
+            titles = (title for name in self.trackers for title in (name, "Fails"))
+            return ["Sequence", "IoU", *titles, "Frames", "Attributes"][section]
         if role == _ROLE.DecorationRole and tracker and not section % 2:
             return QColor(tracker_colour(self._state, tracker))
         if role == _ROLE.ToolTipRole and tracker:
@@ -106,6 +100,24 @@ class _Strip(QStyledItemDelegate):
             painter.drawImage(QRectF(option.rect).adjusted(2, 4, -2, -4), iou_image(np.array(strips)))
 
 
+class _WholeNumbers(QStyledItemDelegate):
+    """A number that the edge of the list would cut is replaced by an ellipsis: 2437 must not read as 24."""
+
+    def __init__(self, table: QTableView) -> None:
+        super().__init__(table)
+        self._table = table
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        if option.text and index.data(_ROLE.TextAlignmentRole) == RIGHT:
+            margin, right = 3, option.rect.right()
+            left = right - margin - option.fontMetrics.horizontalAdvance(option.text)
+            if right - margin > self._table.viewport().width():
+                option.text, option.displayAlignment = "…", LEFT
+            elif left < 0:
+                option.text = "…"
+
+
 class Browser(Panel):
     opened = Signal()
 
@@ -113,9 +125,13 @@ class Browser(Panel):
         super().__init__()
         self._state, self._model = state, _Model(state)
         self._codes: set[str] = set()
+        self._data: object = None
+        """The data that the filter was typed for. A reload keeps it."""
         self.table = table = tipped(flat(QTableView(showGrid=False, wordWrap=False)), "Click a sequence to open it")
         table.setTabKeyNavigation(False)
         table.setModel(self._model)
+        table.setItemDelegate(_WholeNumbers(table))
+        table.horizontalScrollBar().valueChanged.connect(lambda: table.viewport().update())
         table.setItemDelegateForColumn(_STRIP, _Strip(self._model, state))
         table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -154,9 +170,12 @@ class Browser(Panel):
         self._model.beginResetModel()
         self._model.names, self._model.trackers = [], study.trackers
         self._model.endResetModel()
+        if study.sources.data is not self._data:
+            self._data = study.sources.data
+            self.filter.clear()
         advance = self.fontMetrics().horizontalAdvance
         widths = [min(max(advance(max(study.sequences, key=len)) + 16, 76), 130), 56]
-        widths += [width for name in study.trackers for width in (min(max(advance(name) + 34, 52), 120), 28)]
+        widths += [width for name in study.trackers for width in (min(max(advance(name) + 34, 52), 120), 44)]
         for section, width in enumerate([*widths, 60, 240]):
             self.table.setColumnWidth(section, width)
         self.table.setColumnHidden(_STRIP, not study.trackers)

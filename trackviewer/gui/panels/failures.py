@@ -33,6 +33,8 @@ class FailuresPanel(Panel):
         self._state = state
         self._verdicts = Verdicts([])
         self._filter = FailureFilter()
+        self._data: object = None
+        """The data that the filter was set for. A reload keeps it."""
         self._made_from: tuple[Any, ...] = ()
         self._gap: int | None = None
         """Where the selected row stood, if a verdict has just filtered it away."""
@@ -82,7 +84,9 @@ class FailuresPanel(Panel):
         if many == self.scope.isHidden() or not self._made_from:
             self.scope.setVisible(many)
             self.order.setCurrentIndex(0 if many else 1)
-        if self._filter.tracker not in study.trackers:
+        if study.sources.data is not self._data:
+            self._data, self._filter = study.sources.data, FailureFilter()
+        elif self._filter.tracker not in study.trackers:
             self._filter = replace(self._filter, tracker=None)
         self._follow_notes()
 

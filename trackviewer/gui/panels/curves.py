@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtGui import QCursor
+from PySide6.QtGui import QCursor, QFontMetrics
 
 from trackviewer.analysis.comparison import Lane
 from trackviewer.gui.controls import add_entry, popup_menu
@@ -18,6 +18,7 @@ from trackviewer.metrics.eao import eao_range
 from trackviewer.model.run import Protocol
 from trackviewer.model.track import stretches
 from trackviewer.render.charts import CHARTS, Chart, Line, lines
+from trackviewer.render.qt import font
 
 if TYPE_CHECKING:
     from trackviewer.gui.panels.plot_view import PlotView
@@ -92,6 +93,17 @@ class CurvePanel(PlotPanel):
             for line in self._lines
         ]
         self.legend.set(what, entries)
+        if own:
+            self._widen_legend()
+
+    def _widen_legend(self) -> None:
+        """A row that is too long loses its middle, and Qt keeps as many letters of its end as of its start."""
+        advance = QFontMetrics(font(10, tabular=False)).horizontalAdvance
+        for line in self._lines:
+            numbers = f"{line.score_text} · 0.00 "  # Not the real value, or the plot would shake during a drag.
+            name = line.tracker if len(line.tracker) <= len(numbers) else "…" + line.tracker[-len(numbers) :]
+            needed = advance(numbers + name) + 18
+            self.legend.setFixedWidth(max(self.legend.width(), needed))
 
     def _set_threshold(self, value: float) -> None:
         self.state.threshold = Threshold(self.chart, float(np.clip(value, *self._x_range)))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, Qt  # Before pyqtgraph, which otherwise prefers PyQt.
+from PySide6.QtGui import QPen
 from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsItem
 
 # isort: split
@@ -37,6 +38,10 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
         self.getAxis("bottom").setTickDensity(1.7)
         self.scene().sigMouseClicked.connect(self._clicked)
 
+    def _pen(self, ink: str, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+        """pyqtgraph's pens are cosmetic: Qt takes their width in the pixels of the device."""
+        return pg.mkPen(ink, width=width * self.devicePixelRatioF(), style=style)
+
     def add_threshold(self, on_drag: Callable[[float], None]) -> None:
         self.threshold = line = pg.InfiniteLine(movable=True)
         line.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -47,10 +52,8 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
     def set_threshold(self, value: float, active: bool, look: Theme) -> None:
         if self.threshold is not None:
             self.threshold.setValue(value)
-            self.threshold.setPen(
-                pg.mkPen(look.accent if active else look.dim, width=1 + active, style=Qt.PenStyle.DashLine)
-            )
-            self.threshold.setHoverPen(pg.mkPen(look.accent, width=3))
+            self.threshold.setPen(self._pen(look.accent if active else look.dim, 1 + active, Qt.PenStyle.DashLine))
+            self.threshold.setHoverPen(self._pen(look.accent, 3))
 
     def reset(self, look: Theme, x_range: tuple[float, float]) -> None:
         for item in (*self._items, *self._markers.values()):
@@ -71,7 +74,7 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
             self.threshold.setBounds(x_range)
 
     def add_curve(self, name: str, x: Floats, y: Floats, ink: str, look: Theme) -> None:
-        curve = pg.PlotCurveItem(x, y, pen=pg.mkPen(ink, width=1.6), antialias=True)
+        curve = pg.PlotCurveItem(x, y, pen=self._pen(ink, 1.6), antialias=True)
         curve.setCacheMode(
             QGraphicsItem.CacheMode.DeviceCoordinateCache
         )  # A moving marker must not repaint the curves.

@@ -66,6 +66,8 @@ def apply_theme(window: QWidget, dark: bool) -> None:
         QHeaderView::section {{ background: {look.panel}; color: {look.dim}; border: none; padding: 3px 6px;
                                 border-bottom: 1px solid {look.line} }}
         QCheckBox::indicator:unchecked {{ border: 1px solid {look.dim}; border-radius: 2px; background: {look.panel} }}
+        QMenu {{ border: 1px solid {"#565d69" if dark else "#a0a6af"} }}
+        QMenu::separator {{ background: {look.line}; height: 1px; margin: 3px 6px }}
         QStatusBar::item {{ border: none }}
         QToolTip {{ background: {look.window}; color: {look.text}; border: 1px solid {look.line}; padding: 3px }}
     """)

@@ -186,6 +186,7 @@ def export_figure(
     trackers: Iterable[str] | None = None,
     width: str = "174mm",
     crop: bool = False,
+    run: int | None = None,
     force: bool = False,
     progress: Progress = no_progress,
 ) -> None:
@@ -193,7 +194,7 @@ def export_figure(
     from trackviewer.export import figure
 
     shown = None if trackers is None else tuple(trackers)
-    options = figure.FigureOptions(frames or suggest_frames(study), shown, figure.parse_width_mm(width), crop)
+    options = figure.FigureOptions(frames or suggest_frames(study), shown, figure.parse_width_mm(width), crop, run)
     figure.export_figure(study, Path(path), options, force, progress)
 
 

@@ -133,11 +133,11 @@ def compare(
     run: str | int | None = None,
 ) -> Comparison:
     """As long as the ground truth or the footage, whichever is longer; where neither says, as long as the results."""
-    return compare_trial(study.trial(sequence), study.trackers, frame_count, failure or FailureRule(), run)
+    return compare_trial(study.trial(sequence), study.slots, frame_count, failure or FailureRule(), run)
 
 
 def compare_trial(
-    trial: Trial, trackers: tuple[str, ...], frame_count: int, failure: FailureRule, run: str | int | None
+    trial: Trial, slots: tuple[str, ...], frame_count: int, failure: FailureRule, run: str | int | None
 ) -> Comparison:
     truth = trial.sequence.truth or Track(np.empty((0, 4)), np.empty(0, np.uint8))
     runs = {name: choose_run(result, run) for name, result in trial.results.items()}
@@ -145,7 +145,7 @@ def compare_trial(
     if not frame_count and len(truth) <= 1:
         length = max([length, *(len(chosen.track) for chosen in runs.values())])
     truth = truth.resized(length, State.UNLABELLED)
-    lanes = (make_lane(n, trackers.index(n), trial.results[n], chosen, truth, failure) for n, chosen in runs.items())
+    lanes = (make_lane(n, slots.index(n), trial.results[n], chosen, truth, failure) for n, chosen in runs.items())
     return Comparison(trial.sequence, truth, tuple(lanes), failure)
 
 

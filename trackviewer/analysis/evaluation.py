@@ -91,9 +91,11 @@ class Evaluation:
         protocols = {tracker.protocol for tracker in self.trackers.values()} or {Protocol.OPE}
         return protocols.pop().value if len(protocols) == 1 else "mixed"
 
-    def ranking(self, protocol: Protocol, among: Collection[str] | None = None) -> tuple[list[str], dict[str, Scores]]:
+    def ranking(
+        self, protocol: Protocol, among: Collection[str] | None = None, without: Collection[str] = ()
+    ) -> tuple[list[str], dict[str, Scores]]:
         """The sequences that the trackers of a protocol share, and the trackers' scores on those, best first."""
-        rivals = [tracker for tracker in self.trackers.values() if tracker.protocol is protocol]
+        rivals = [own for name, own in self.trackers.items() if own.protocol is protocol and name not in without]
         covered = [set(tracker.scored) for tracker in rivals if tracker.scored]
         shared = [n for n in self.study.sequences if all(n in own for own in covered) and (among is None or n in among)]
         scores = {t.name: t.overall if t.scored == shared else t.on(shared) for t in rivals}
@@ -121,6 +123,9 @@ class Evaluation:
                     f"{name} has no result for {len(missing)} of {len(self.study.sequences)} sequences: "
                     f"{listing(missing)}."
                 )
+        for name, own in self.trackers.items():
+            if late := [f"{sequence} (frame {part.start + 1})" for sequence, part in own.parts.items() if part.start]:
+                lines.append(f"{name} starts late on {listing(late)}, and is scored only from there.")
         for name, (count, p20) in self.plain_beside.items():
             figure = "undefined" if p20 is None else f"{p20:.3f}"
             lines.append(

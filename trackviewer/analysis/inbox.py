@@ -17,6 +17,7 @@ from trackviewer.media.footage import image_size
 from trackviewer.metrics.one_pass import auc_credit, best_credit
 from trackviewer.metrics.rules import RULES, Rule
 from trackviewer.model.errors import Progress, no_progress
+from trackviewer.model.run import Run
 from trackviewer.model.study import Study, Trial
 from trackviewer.model.track import State
 
@@ -59,7 +60,8 @@ class Failure:
 
     @property
     def description(self) -> str:
-        cost = "" if self.cost is None else f"Costs {100 * self.cost:.2f} AUC points; {self.episode.outcome}. "
+        among = "" if self.run == Run.label else f" of the run “{self.run}”"
+        cost = "" if self.cost is None else f"Costs {100 * self.cost:.2f} AUC points{among}; {self.episode.outcome}. "
         return f"{cost}Hint: {'; '.join([f'{self.cause} ({self.evidence})', *self.flags])}."
 
     def to_dict(self) -> dict[str, Any]:
@@ -168,7 +170,7 @@ def failures(
     def work(trial: Trial, rule: Rule) -> SequenceFailures:
         if not trial.digest.truth_is_sound:
             return SequenceFailures([], {})
-        return sequence_failures(compare_trial(trial, study.trackers, 0, failure or FailureRule(), run), rule)
+        return sequence_failures(compare_trial(trial, study.slots, 0, failure or FailureRule(), run), rule)
 
     rule, parts = sweep_results(study, rules, work, progress)
     return merge(parts.values(), rule)

@@ -54,6 +54,8 @@ class SequenceScore:
     """Why there are no runs, if there are none."""
     absent_hits: int = 0
     """Frames without a visible target that the rule counted as precision hits."""
+    start: int = 0
+    """Where a one-pass run begins, if it leaves out more than a twentieth of the sequence, as a re-run may."""
 
 
 def why_unscorable(sequence: Sequence) -> str:
@@ -142,7 +144,9 @@ def score_sequence(sequence: Sequence, result: Result, settings: Settings, frame
         if protocol is Protocol.LONGTERM and rule.regions:
             score = replace(score, long=longterm.long_run(track, truth, overlaps, sequence.tags.get("evaluation")))
         runs.append(score)
-    return SequenceScore(*about, protocol, runs, absent_hits=absent_hits)
+    late = protocol is Protocol.OPE and result.runs[0].start > len(truth) / 20
+    start = result.runs[0].start if late else 0
+    return SequenceScore(*about, protocol, runs, absent_hits=absent_hits, start=start)
 
 
 def common_protocol(protocols: set[Protocol]) -> Protocol:

@@ -29,7 +29,7 @@ _POINT = options.Numbers("X,Y", r"(-?\d+\.?\d*),(-?\d+\.?\d*)", float)
 @options.output_option("An .mp4, .webm or .gif; a .png or .jpg for one frame; or a folder for numbered images.")
 @click.option("--frames", type=options.FRAMES, help="By default, all.")
 @click.option("--tracker", "trackers", multiple=True, metavar="NAME", help="Show only this one. Can be repeated.")
-@click.option("--run", metavar="N", help="Which of a tracker's runs, by number or by name.")
+@options.run_option
 @options.stack(
     *(click.option(f"--{name}/--no-{name}", default=on, help=words) for name, (on, words) in _OVERLAY.items())
 )
@@ -63,7 +63,6 @@ def command(
     study = open_study(sources)
     given["frames"] = given["frames"] and options.frame_range(given["frames"])
     given["trackers"] = tuple(filter(None, given["trackers"])) if given["trackers"] else None
-    given["run"] = int(given["run"]) if (given["run"] or "").isdecimal() else given["run"]
     given["notes"] = tuple(NoteStore().notes(study)) if given["notes"] or top else ()
     with progress_bar("Writing") as progress:
         if top is None:

@@ -151,6 +151,12 @@ def takes_form(*forms: str) -> Decorator:
 
 
 rules_option = click.option("--rules", metavar="NAME", help=f"{RULE_NAMES}. By default, the benchmark's own.")
+run_option = click.option(
+    "--run",
+    metavar="N",
+    callback=lambda context, option, text: int(text) if text and text.isdecimal() else text,
+    help="Which of a tracker's runs, by number or by name.",
+)
 force_option = click.option("--force", is_flag=True, help="Replace what is there.")
 eao_option = click.option(
     "--eao-range", type=Numbers("LOW-HIGH", r"(\d+)[-–:](\d+)"), help="The lengths over which EAO is averaged."

@@ -40,6 +40,7 @@ class FigureOptions:
     width_mm: float = 174.0
     """Two columns of a CVPR page."""
     crop: bool = False
+    run: str | int | None = None
 
 
 def parse_width_mm(text: str) -> float:
@@ -68,7 +69,7 @@ class _Figure:
         shown: dict[str, int] = {}
         for done, (name, frames) in enumerate(options.frames.items()):
             progress(done, len(options.frames))
-            with open_subject(study, name, options.trackers) as subject:
+            with open_subject(study, name, options.trackers, options.run) as subject:
                 comparison, cells = subject.comparison, []
                 for frame in frames:
                     one = subject.checked(range(frame, frame + 1))
@@ -185,5 +186,6 @@ def preview(study: Study, options: FigureOptions) -> QImage:
 def figure_command(study: Study, options: FigureOptions, output: Path) -> str:
     rows = [f"{name}={','.join(str(frame + 1) for frame in frames)}" for name, frames in options.frames.items()]
     words = [word for row in rows for word in ("--frames", row)] + tracker_words(study, options.trackers)
+    words += ["--run", str(options.run)] if options.run else []
     words += ["--width", f"{options.width_mm:g}mm", *["--crop"] * options.crop, "-o", str(output)]
     return command("figure", study, list(options.frames), words)

@@ -97,7 +97,7 @@ def _title(chart: Chart, protocol: Protocol, subject: str, evaluation: Evaluatio
 
 def _look(evaluation: Evaluation, tracker: str) -> dict[str, Any]:
     """Dashes keep the curves apart in a grey print."""
-    slot = evaluation.study.trackers.index(tracker)
+    slot = evaluation.study.slots.index(tracker)
     return {"color": colour(slot), "linestyle": _DASHES[slot % len(_DASHES)], "linewidth": 1.8}
 
 
@@ -133,7 +133,7 @@ def _accuracy_robustness(
     axes, handles = figure.add_subplot(), []
     points = {name: point for name, own in scores.items() if (point := accuracy_robustness(own))}
     for name, point in points.items():
-        slot = evaluation.study.trackers.index(name)
+        slot = evaluation.study.slots.index(name)
         marker = _MARKERS[slot % len(_MARKERS)]
         handles += axes.plot(*point, marker, color=colour(slot), markersize=8, markeredgecolor="#333333", clip_on=False)
     robustness = "Robustness (reliability, S = 30)" if protocol is Protocol.RESET else "Robustness"

@@ -97,7 +97,10 @@ def rows_of_table(
     if named == "polygon":
         track = track_of_polygons(numbers.reshape(-1, 4, 2))
     else:
-        track = Track.of_boxes(to_xywh(numbers, box_format or named))
+        boxes = to_xywh(numbers, box_format or named)
+        if box_format == "xyxy" and 2 * (boxes[:, 2:] < 0).any(axis=1).sum() > np.isfinite(boxes[:, 0]).sum():
+            raise InputError("read as corners, most of its boxes have a negative size. Leave out --box-format.", path)
+        track = Track.of_boxes(boxes)
     if "id" in columns and len(np.unique(columns["id"][~np.isnan(columns["id"])])) > 1:
         if "frame" in columns or not _counts_frames(columns["id"]):
             raise InputError("it holds several target ids. Keep the rows of one target.", path)

@@ -17,7 +17,8 @@ def load_study(sources: Sources) -> Study:
     """List what is there. Annotations and results are read sequence by sequence, when the study is asked for them."""
     dataset = open_dataset(sources)
     notices = list(dataset.notices)
-    trackers = find_trackers(sources, dataset, notices)
+    found = find_trackers(sources, dataset, notices)
+    trackers = {name: outputs for name, outputs in found.items() if name not in sources.without}
     coverage = {name: frozenset(outputs.keys() & dataset.entries.keys()) for name, outputs in trackers.items()}
     benchmarks = {entry.benchmark for entry in dataset.entries.values()} - {""}
     files = [file for outputs in trackers.values() for output in outputs.values() for file in _files(output)]
@@ -33,6 +34,7 @@ def load_study(sources: Sources) -> Study:
         benchmark=benchmarks.pop() if len(benchmarks) == 1 else "custom",
         sequences=tuple(dataset.entries),
         coverage=coverage,
+        slots=tuple(found),
         read=partial(_read_trial, dataset, trackers, sources),
         first=next((name for name in dataset.chosen if any(name in s for s in coverage.values())), dataset.chosen[0]),
         stack=dataset.stack,

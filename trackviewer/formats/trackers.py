@@ -49,7 +49,7 @@ def find_trackers(sources: Sources, dataset: Dataset, notices: list[str]) -> dic
             trackers[label], places[label] = outputs, owner
     if unknown := (set(sources.readings) | sources.without) - set(trackers) - {"", TRUTH}:
         raise InputError(f"an option names {min(unknown)!r}, but the trackers are {', '.join(trackers) or 'none'}.")
-    return {name: outputs for name, outputs in trackers.items() if name not in sources.without}
+    return trackers
 
 
 def _files(source: Path, dataset: Dataset) -> list[ResultFile]:

@@ -88,7 +88,7 @@ class Exporting:
         if state.opened and state.shown:
             pin = (state.opened.name, state.shown.frame)
             state.pins = tuple(own for own in state.pins if own != pin) if pin in state.pins else (*state.pins, pin)
-            state.message.emit(f"{len(state.pins)} frames are pinned for the figure.")
+            state.message.emit(f"Frames pinned for the figure: {len(state.pins)}.")
 
     def open_dialog(self, kind: str) -> None:
         """The dialogs, and the encoders behind them, are loaded on first use."""

@@ -52,6 +52,8 @@ class Files:
     def __init__(self, window: QWidget, state: ViewState, jobs: Jobs, opener: Opener, settings: QSettings) -> None:
         self._window, self._state, self._jobs, self._opener, self._settings = window, state, jobs, opener, settings
         self._watcher = Watcher(jobs, "watch results", self._files_changed)
+        self._first: Sources | None = None
+        """The open data as the user named it. A repair that is previewed later is not remembered."""
         state.study_changed.connect(self._follow_study)
 
     def open_dialog(self) -> None:
@@ -100,7 +102,9 @@ class Files:
         study = self._state.study
         assert study is not None
         self._watcher.watch(study.changing)
+        if self._first is None or self._first.data is not study.sources.data:
+            self._first = study.sources
         if study.sources.arguments():
-            record = _to_record(study.sources)
+            record = _to_record(replace(study.sources, readings=self._first.readings))
             others = [known for known in self._recent() if known["data"] != record["data"]]
             self._settings.setValue("recent", json.dumps([record, *others][:_MOST_RECENT]))

@@ -68,7 +68,7 @@ class Reviewing(QObject):
         self._make((note, None))
 
     def verdict(self, tag: str) -> None:
-        """Tag the failure at the playhead, and move on to the next."""
+        """Tag the failure at the playhead. Move on to the next, unless the user is watching this one."""
         state = self._state
         if "open" in self._jobs.running:  # The failure that the key is meant for is not on the screen yet.
             return
@@ -84,7 +84,7 @@ class Reviewing(QObject):
             None,
         )
         self._make((earlier, replace(earlier or subject, tag=tag)))
-        if not state.playing:
+        if not (state.playing or state.chosen):
             self._move_on()
         state.message.emit(f"{subject.tracker} on {subject.sequence} {subject.frames}: {tag}. Ctrl+Z undoes it.")
 
@@ -104,13 +104,15 @@ class Reviewing(QObject):
         if state.comparison is None:
             return None
         name, frame, chosen = state.comparison.sequence.name, state.frame, state.selected
-        if chosen and chosen.sequence == name and chosen.first <= frame <= chosen.last:
+        shown = {lane.name for lane in state.comparison.lanes}
+        if chosen and chosen.tracker in shown and chosen.sequence == name and chosen.first <= frame <= chosen.last:
             return Note(name, chosen.first, chosen.last, tracker=chosen.tracker)
-        if state.subject and state.subject[1] == name:
-            tracker, _, frames = state.subject
-            if frame in frames or (state.chosen and frames[0] in state.chosen and frame in state.chosen):
-                return Note(name, frames[0], frames[-1], tracker=tracker)
         episodes = [(episode, lane.name) for lane in state.comparison.lanes if (episode := lane.episode_at(frame))]
+        if state.subject and state.subject[0] in shown and state.subject[1] == name:
+            tracker, _, frames = state.subject
+            looping = state.chosen and frames[0] in state.chosen and frame in state.chosen
+            if looping or frame == frames[0] or (frame in frames and not episodes):
+                return Note(name, frames[0], frames[-1], tracker=tracker)
         if not episodes:
             return None
         episode, tracker = min(episodes, key=lambda item: abs(frame - item[0].onset))
@@ -129,6 +131,10 @@ class Reviewing(QObject):
         before, after = source.pop()
         target.append((after, before))
         self._apply((after, before))
+        note = before or after
+        assert note is not None
+        outcome = f"is now “{before.words}”" if before else "is gone"
+        self._state.message.emit(f"The note on {note.sequence} {note.frames} {outcome}.")
 
     def _make(self, change: Change) -> None:
         self._undo.append(change)

@@ -216,7 +216,7 @@ class ViewState(QObject):
         self.blockSignals(True)
         if not same_data:
             self.hidden, self.pins, self.threshold, self.scope, self.notes = frozenset(), (), None, "sequence", ()
-            self.selected, self.upcoming, self.rule_name, self.eao_range, self.run = None, None, None, None, None
+            self.selected = self.subject = self.upcoming = self.rule_name = self.eao_range = self.run = None
         if previous is None or previous.study is not opened.study:
             self.survey = Survey()
         if not same_sequence:

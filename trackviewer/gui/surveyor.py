@@ -154,15 +154,17 @@ def _of_sequence(
     given_range: tuple[int, int] | None,
     stack: str | None,
 ) -> Plotted:
-    sequence, scores = comparison.sequence, {}
+    sequence, scores, late = comparison.sequence, {}, ""
     interval = eao_range(given_range, stack, [len(comparison)])
     for lane in comparison.lanes:
         # The protocols' own scores are not defined on a part of a run.
         result = lane.result if frames is None else replace(lane.result, protocol=Protocol.OPE)
         part = score_sequence(sequence, result, settings, WHOLE if frames is None else slice(frames.start, frames.stop))
         scores[lane.name] = summarise([part], result.protocol, settings.rule, interval)
+        if part.start > (frames.start if frames else 0):
+            late += f"\n{lane.name} only from frame {part.start + 1}"
     place = sequence.name if frames is None else f"frames {frames.start + 1}-{frames.stop}"
-    return Plotted(scores, (sequence.name,), f"{place}\nrule {settings.rule.name}")
+    return Plotted(scores, (sequence.name,), f"{place}\nrule {settings.rule.name}{late}")
 
 
 def _of_many(survey: Survey, among: tuple[str, ...] | None, hidden: frozenset[str]) -> Plotted:
@@ -171,9 +173,9 @@ def _of_many(survey: Survey, among: tuple[str, ...] | None, hidden: frozenset[st
     scores: dict[str, Scores] = {}
     sequences = []
     for protocol in evaluation.protocols:
-        shared, ranked = evaluation.ranking(protocol, None if among is None else set(among))
-        scores |= {name: own for name, own in ranked.items() if name not in hidden}
-        sequences += shared
+        shared, ranked = evaluation.ranking(protocol, None if among is None else set(among), hidden)
+        scores |= ranked
+        sequences += shared if ranked else []
     names = tuple(dict.fromkeys(sequences))
     return Plotted(
         scores, names, f"{len(names)} of {len(evaluation.study.sequences)} sequences\nrule {evaluation.rules}"

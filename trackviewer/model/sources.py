@@ -66,8 +66,18 @@ class Sources:
         return replace(self, readings={**self.readings, repair.target: reading})
 
     def adding(self, paths: list[Path]) -> "Sources":
-        results = (*self.results, *((None, path) for path in paths))
-        return replace(self, results=results, own_results=self.own_results or not self.results) if paths else self
+        """A tracker that was left out comes back if a path names it, or is the folder that it came from."""
+        if not paths:
+            return self
+        new = [path for path in paths if not any(isinstance(old, Path) and old == path for _, old in self.results)]
+        words = {word for path in paths for word in (*path.parts, path.stem)}
+        named = {name for name in self.without if name.rpartition("/")[2] in words}
+        return replace(
+            self,
+            results=(*self.results, *((None, path) for path in new)),
+            own_results=self.own_results or not self.results,
+            without=self.without - named if named or new == paths else frozenset(),
+        )
 
     def arguments(self) -> list[str] | None:
         """The command-line arguments that open the same thing; None where it holds arrays."""

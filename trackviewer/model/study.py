@@ -49,6 +49,8 @@ class Study:
     sequences: tuple[str, ...]
     coverage: Mapping[str, frozenset[str]]
     """For each tracker, the sequences that it has a file for."""
+    slots: tuple[str, ...]
+    """The trackers, with those that are left out. A tracker's place here fixes its colour."""
     read: Callable[[str], Trial]
     first: str
     """The sequence to show first."""

@@ -24,7 +24,7 @@ class ClipDialog(ExportDialog):
         episodes = [(episode, lane.name) for lane in self.comparison.lanes if (episode := lane.episode_at(state.frame))]
         self._failure = min(episodes, key=lambda item: abs(item[0].onset - state.frame), default=None)
         frames = state.chosen or (
-            clip.around(state.frame, state.fps, state.length) if self._failure else range(state.length)
+            clip.around(self._failure[0].onset, state.fps, state.length) if self._failure else range(state.length)
         )
         self.first = number_field("The first frame", 1, state.length, frames[0] + 1)
         self.last = number_field("The last frame", 1, state.length, frames[-1] + 1)
@@ -94,8 +94,11 @@ class ClipDialog(ExportDialog):
         words = f"{self._sequence}, frames {frames[0] + 1}-{frames[-1] + 1}."
         frame = self._frame if self._frame in frames else frames[0]
         for failure in self.state.failures:
-            if failure.episode.onset in frames and failure.tracker in self.shown_trackers and words.count("\n") < 4:
+            seen = failure.first <= frames[-1] and frames[0] <= failure.last
+            if seen and failure.tracker in self.shown_trackers and words.count("\n") < 4:
                 words += f"\n{failure.tracker} fails at frame {failure.episode.onset + 1}. {failure.description}"
+        if self.state.run:
+            words += f"\nThe run is “{self.state.run}”."
         return f"{words}\nTo see it: {view_command(self.study, self._sequence, frame)}"
 
 

@@ -1,6 +1,7 @@
 """Exporting the qualitative figure, and the plots."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 
 from PySide6.QtGui import QImage
@@ -9,6 +10,7 @@ from trackviewer.analysis.evaluation import Evaluation, evaluate
 from trackviewer.analysis.suggest import suggest_frames
 from trackviewer.export import figure
 from trackviewer.export.commands import command
+from trackviewer.formats.load import load_study
 from trackviewer.gui.controls import checkbox, combo, fill, number_field
 from trackviewer.gui.dialogs.export import ExportDialog
 from trackviewer.gui.exporting import Exporting, Writer
@@ -18,9 +20,7 @@ from trackviewer.model.errors import InputError, Progress
 class FigureDialog(ExportDialog):
     def __init__(self, exporting: Exporting) -> None:
         super().__init__(exporting, "Export figure")
-        choices: list[tuple[str, object]] = [(f"The {len(self.state.pins)} pinned frames", None)] * bool(
-            self.state.pins
-        )
+        choices: list[tuple[str, object]] = [(f"Pinned frames ({len(self.state.pins)})", None)] * bool(self.state.pins)
         choices.append(("Where the trackers differ most", [None, False]))
         choices += [
             (f"Where {name} {word}", [name, word == "fails"])
@@ -49,7 +49,8 @@ class FigureDialog(ExportDialog):
         source, shape = self._source.currentData(), (int(self._rows.value()), int(self._columns.value()))
         self._rows.setEnabled(source is not None)
         self._columns.setEnabled(source is not None)
-        suggest, rest = self._suggest, (self.shown_trackers, self._width.value(), self._crop.isChecked())
+        suggest = self._suggest
+        rest = self.shown_trackers, self._width.value(), self._crop.isChecked(), self.state.run
         pinned = {name: sorted(frame for own, frame in self.state.pins if own == name) for name, _ in self.state.pins}
         return lambda: figure.FigureOptions(pinned if source is None else suggest(*source, *shape), *rest)
 
@@ -76,8 +77,16 @@ class PlotsDialog(ExportDialog):
     def __init__(self, exporting: Exporting) -> None:
         super().__init__(exporting, "Export plots")
         state = self.state
+        study, rule, eao_range, sources = self.study, state.rule_name, state.eao_range, self.study.sources
+        self._sources = sources = replace(
+            sources,
+            without=sources.without | (state.hidden & set(study.trackers)),
+            sequences=state.listed if state.scope == "filtered" else (),
+            browse=False,
+        )
+        whole = state.scope != "filtered" and not state.hidden
         self._evaluate: Callable[[], Evaluation] = cache(
-            partial(evaluate, self.study, state.rule_name, eao_range=state.eao_range)
+            lambda: evaluate(study if whole else load_study(sources), rule, eao_range=eao_range)
         )
         self._shown = combo("All of them are written; this one is previewed", [("success", "success")], narrow=True)
         self._shown.setMinimumWidth(190)
@@ -112,7 +121,8 @@ class PlotsDialog(ExportDialog):
         state, words = self.state, [word for name in self._chosen() for word in ("--format", name)]
         words += ["--rules", state.rule_name] if state.rule_name else []
         words += ["--eao-range", "{}-{}".format(*state.eao_range)] if state.eao_range else []
-        return command("plot", self.study, [], [*words, "-o", str(self.path())])
+        study = replace(self.study, sources=self._sources)
+        return command("plot", study, list(self._sources.sequences), [*words, "-o", str(self.path())])
 
     def previewer(self) -> Callable[[], QImage | str]:
         evaluation, name = self._evaluate, self._shown.currentData()

@@ -24,7 +24,7 @@ _LINE = 13
 
 
 def tracker_colour(state: ViewState, name: str) -> str:
-    lanes, trackers = state.all_lanes.lanes if state.all_lanes else (), state.study.trackers if state.study else ()
+    lanes, trackers = state.all_lanes.lanes if state.all_lanes else (), state.study.slots if state.study else ()
     return colour(
         trackers.index(name) if name in trackers else next((lane.slot for lane in lanes if lane.name == name), 0)
     )

@@ -1,0 +1,90 @@
+"""What the user did earlier must not change what a later key or export means."""
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QMenu
+from tracks import lost, truth, write
+
+import trackviewer as tv
+from trackviewer.gui.panels.readout import remove_tracker
+
+
+def tagged(app):
+    return [(note.first + 1, note.last + 1, note.tracker) for note in tv.notes(app.state.study)]
+
+
+def test_a_verdict_on_a_paused_loop_stays_on_it_and_undo_says_what_it_did(whole):
+    whole.press("Ctrl+3")
+    whole.until(lambda: whole.panel("differences").list.items)
+    whole.press("Down", "Return", "K")
+    loop, messages = whole.state.chosen, []
+    whole.state.message.connect(messages.append)
+    whole.press("D")
+    assert (whole.state.opened.name, whole.state.chosen, tagged(whole)) == ("bee", loop, [(21, 60, "Poor")])
+    whole.press("Ctrl+Z")
+    assert (tagged(whole), messages[-1]) == ([], "The note on bee 21-60 is gone.")
+
+
+def test_a_verdict_means_the_failure_on_the_screen_not_an_old_difference(whole):
+    whole.state.subject = ("Good", "bee", range(2, 60))
+    whole.state.visit("bee", 40)
+    whole.settle()
+    whole.press("B")
+    assert tagged(whole) == [(21, 60, "Poor")]
+
+
+def test_a_removed_tracker_leaves_the_others_their_colours_and_can_come_back(whole, benchmark_folder):
+    def slots():
+        whole.settle()
+        return {lane.name: lane.slot for lane in whole.state.comparison.lanes}
+
+    for path in (benchmark_folder.results / "Good", benchmark_folder.results):
+        remove_tracker(whole.state, "Good")
+        assert slots() == {"Poor": 1}
+        whole.window.files.add([path])
+        assert slots() == {"Good": 0, "Poor": 1}
+
+
+def test_a_previewed_repair_is_not_remembered(app, benchmark_folder):
+    app.open(benchmark_folder.data / "ant", write(benchmark_folder.root / "half.txt", truth() / 2))
+    app.panel("findings").preview.click()
+    app.settle()
+    assert "half" in app.state.study.sources.readings
+    menu = QMenu()
+    app.window.files.fill_recent(menu)
+    menu.actions()[0].trigger()
+    app.settle()
+    assert "half" not in app.state.study.sources.readings
+
+
+def test_hidden_trackers_neither_narrow_the_plots_nor_enter_their_export(app, benchmark_folder):
+    one = write(benchmark_folder.root / "One" / "ant.txt", truth()).parent
+    app.open(benchmark_folder.data, [benchmark_folder.results, one])
+    app.choose(app.window.toolbar.scope, "benchmark")
+    assert app.state.plotted.sequences == ("ant",)
+    app.press("3")
+    assert app.state.plotted.sequences == ("ant", "bee", "cat")
+    app.window.exporting.open_dialog("plots")
+    app.settle()
+    assert "--without One" in app.dialog.command_line()
+    assert list(app.dialog._evaluate().trackers) == ["Good", "Poor"]
+
+
+def test_e_deep_in_a_failure_proposes_its_onset(app):
+    app.open(truth(400), {"T": lost(truth(400), (101, 400))})
+    app.state.jump(350)
+    app.settle()
+    app.press("E")
+    assert app.dialog.options().frames == range(40, 161)
+    assert "T fails at frame 101" in app.dialog.caption()
+
+
+def test_a_run_that_starts_late_is_marked(benchmark_folder):
+    path = write(benchmark_folder.root / "late.txt", truth()[30:])
+    study = tv.load(benchmark_folder.data / "ant", path, first_frame=31)
+    assert "late starts late on ant (frame 31), and is scored only from there." in tv.evaluate(study).warnings
+
+
+def test_sizes_read_as_corners_are_refused():
+    with pytest.raises(tv.InputError, match="negative size"):
+        tv.evaluate(tv.load(truth(), {"T": np.tile([50.0, 50, 10, 10], (60, 1))}, box_format="xyxy"))

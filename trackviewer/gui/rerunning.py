@@ -135,7 +135,7 @@ class RerunBar(QWidget):
             name = rerun.name + " (new)" * (rerun.name in state.study.trackers)
             result = Result(Protocol.OPE, (run,))
             state.set_reruns(
-                (make_lane(name, len(state.study.trackers), result, run, state.comparison.truth, state.failure),)
+                (make_lane(name, len(state.study.slots), result, run, state.comparison.truth, state.failure),)
             )
 
     def stop(self) -> None:

@@ -88,3 +88,14 @@ def test_a_run_that_starts_late_is_marked(benchmark_folder):
 def test_sizes_read_as_corners_are_refused():
     with pytest.raises(tv.InputError, match="negative size"):
         tv.evaluate(tv.load(truth(), {"T": np.tile([50.0, 50, 10, 10], (60, 1))}, box_format="xyxy"))
+
+
+def test_the_open_dialog_keeps_a_path_that_failed(ant):
+    ant.press("Ctrl+O")
+    ant.dialog.data.setText("mistyped")
+    ant.dialog.accept()
+    ant.settle()
+    ant.dialog.accept()
+    ant.settle()
+    ant.press("Ctrl+O")
+    assert (ant.dialog.data.text(), ant.state.opened.name) == ("mistyped", "ant")

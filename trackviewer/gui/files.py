@@ -54,12 +54,18 @@ class Files:
         self._watcher = Watcher(jobs, "watch results", self._files_changed)
         self._first: Sources | None = None
         """The open data as the user named it. A repair that is previewed later is not remembered."""
+        self._attempted: Sources | None = None
+        """What was typed into the open dialog and has not opened, so that it can be corrected."""
         state.study_changed.connect(self._follow_study)
 
     def open_dialog(self) -> None:
         from trackviewer.gui.dialogs.open import OpenDialog
 
-        OpenDialog(self._window, self._state.study and self._state.study.sources, self._opener.open)
+        def attempt(sources: Sources) -> None:
+            self._attempted = sources
+            self._opener.open(sources)
+
+        OpenDialog(self._window, self._attempted or (self._state.study and self._state.study.sources), attempt)
 
     def open_demo(self) -> None:
         self._opener.start(lambda progress: open_sources(Sources(demo_folder(), browse=True), Place(), progress))
@@ -102,6 +108,7 @@ class Files:
         study = self._state.study
         assert study is not None
         self._watcher.watch(study.changing)
+        self._attempted = None
         if self._first is None or self._first.data is not study.sources.data:
             self._first = study.sources
         if study.sources.arguments():

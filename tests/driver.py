@@ -107,7 +107,7 @@ class Driver:
         content.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         for kind in (QDragEnterEvent, QDropEvent):
             QApplication.sendEvent(
-                self.window, kind(QPointF(9, 9), Qt.DropAction.CopyAction, content, LEFT, NO_MODIFIER)
+                self.window, kind(QPoint(9, 9), Qt.DropAction.CopyAction, content, LEFT, NO_MODIFIER)
             )
         self.settle()
 

@@ -84,8 +84,9 @@ class Inputs:
                 if loops == 1:
                     options = {"preset": "fast", "x264-params": "keyint=250:min-keyint=250:scenecut=0"}
                     stream, film = container.add_stream("libx264", rate=30, options=options), Film(size)
-                    stream.width, stream.height, stream.bit_rate = *size, round(8e6 * size[1] / 1080)
-                    stream.codec_context.thread_type = "FRAME"
+                    codec = stream.codec_context
+                    codec.width, codec.height, codec.bit_rate = *size, round(8e6 * size[1] / 1080)
+                    codec.thread_type = "FRAME"
                     for index, box in enumerate(truth):
                         container.mux(stream.encode(av.VideoFrame.from_ndarray(film.frame(index, box), "rgb24")))
                     container.mux(stream.encode())

@@ -6,7 +6,7 @@ from driver import Driver, pixels
 from numbered import number_of, write_video
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QDialogButtonBox, QLineEdit, QTabBar
+from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QDialogButtonBox, QLineEdit, QMenu, QTabBar
 from tracks import lost, truth, write
 
 import trackviewer as tv
@@ -221,7 +221,7 @@ def test_dropping_opens_adds_and_keeps_what_was_open_on_failure(app, benchmark_f
 
 
 def menu_entries(app, title):
-    (menu,) = (action.menu() for action in app.window.menuBar().actions()[0].menu().actions() if action.text() == title)
+    (menu,) = (own for own in app.window.findChildren(QMenu) if own.title() == title)
     menu.aboutToShow.emit()
     return menu.actions()
 

@@ -175,7 +175,7 @@ class Browser(Panel):
             self.filter.clear()
         advance = self.fontMetrics().horizontalAdvance
         widths = [min(max(advance(max(study.sequences, key=len)) + 16, 76), 130), 56]
-        widths += [width for name in study.trackers for width in (min(max(advance(name) + 34, 52), 120), 44)]
+        widths += [width for name in study.trackers for width in (min(max(advance(name) + 26, 52), 120), 40)]
         for section, width in enumerate([*widths, 60, 240]):
             self.table.setColumnWidth(section, width)
         self.table.setColumnHidden(_STRIP, not study.trackers)

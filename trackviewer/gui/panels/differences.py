@@ -37,6 +37,7 @@ class DifferencesPanel(Panel):
         self.list.picked.connect(self._visit)
         self.list.entered_on.connect(lambda span: state.visit(span.sequence, span.first, partial(self._loop, span)))
         self.appeared.connect(self._due.start)
+        self.disappeared.connect(self._give_up)
         state.study_changed.connect(self._list_trackers)
         for signal in (self.baseline.activated, self.candidate.activated, state.settings_changed):
             signal.connect(self._invalidate)
@@ -63,6 +64,11 @@ class DifferencesPanel(Panel):
         self._stale = True
         self.list.set_items([])
         self._due.start()
+
+    def _give_up(self) -> None:
+        """While a study opens, this tab can be in front for a moment. Comparing on would slow the scoring."""
+        if "differences" in self._jobs.running:
+            self._invalidate()
 
     def _compare(self) -> None:
         state = self._state

@@ -9,6 +9,7 @@ class Panel(QWidget):
     relevance_changed = Signal()
     attention_wanted = Signal()
     appeared = Signal()
+    disappeared = Signal()
     relevant = False
     on_screen = False
     """False behind another dock's tab too, where Qt still calls a widget visible."""
@@ -37,8 +38,7 @@ class Dock(QDockWidget):
 
     def _follow_visibility(self, visible: bool) -> None:
         self.panel.on_screen = visible
-        if visible:
-            self.panel.appeared.emit()
+        (self.panel.appeared if visible else self.panel.disappeared).emit()
 
     def refresh(self) -> None:
         self.setVisible(self.wanted and self.panel.relevant)

@@ -144,4 +144,4 @@ def scaling(inputs: Inputs) -> Iterator[str]:
 
     base = work(10, 10_000, 3)
     for name, shape in (("frames", (10, 100_000, 3)), ("sequences", (100, 10_000, 3)), ("trackers", (10, 10_000, 30))):
-        yield within(f"Ten times the {name}: score, list, diff, check", work(*shape), "", base, 12)
+        yield within(f"Ten times the {name}: score, list, diff, check", work(*shape), "the base,", base, 12)

@@ -75,6 +75,14 @@ def test_lasot_trusts_its_flags(tmp_path):
     assert (study.benchmark, absent(study), study.trial().sequence.sentence) == ("lasot", [2, 4], "a grey cat")
 
 
+def test_a_got10k_tracker_can_be_called_baseline(tmp_path):
+    name = "GOT-10k_Val_000001"
+    write(tmp_path / f"val/{name}/groundtruth.txt", BOXES)
+    for tracker in ("baseline", "mine"):
+        write(tmp_path / f"results/GOT-10k/{tracker}/{name}/{name}_001.txt", BOXES)
+    assert tv.load(tmp_path / "val", tmp_path / "results").trackers == ("baseline", "mine")
+
+
 def test_got10k_with_labels_repeats_and_times(tmp_path):
     name = "GOT-10k_Val_000001"
     folder = write_images(tmp_path / "val" / name, range(1, 13), "{:08d}.jpg")

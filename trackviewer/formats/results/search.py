@@ -90,7 +90,8 @@ def _identify(folder: Folder, name: str, names: Names) -> ResultFile | None:
         return None
     if in_own_folder:
         owner = owner[:-1]
-    if in_own_folder and number and owner[-1] in EXPERIMENTS:
+    # GOT-10k's layout is VOT's without the experiment, so there "baseline" is a tracker.
+    if in_own_folder and number and owner[-1] in EXPERIMENTS and not stem.startswith("GOT-10k_"):
         owner, experiment = owner[:-1], owner[-1]
     repeat = int(number) if len(number) == 3 else 1
     if not number and (run := _numbered_repeat(folder.parent if in_own_folder else folder)):

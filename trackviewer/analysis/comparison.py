@@ -109,6 +109,11 @@ class Comparison:
     def value_names(self) -> list[str]:
         return list(dict.fromkeys(name for lane in self.lanes for name in lane.track.values))
 
+    def failure_at(self, frame: int) -> tuple[Episode, str] | None:
+        """Of the episodes that hold this frame, the one whose onset is nearest, with its tracker."""
+        episodes = [(episode, lane.name) for lane in self.lanes if (episode := lane.episode_at(frame))]
+        return min(episodes, key=lambda item: abs(frame - item[0].onset), default=None)
+
     def only(self, names: Collection[str]) -> "Comparison":
         return replace(self, lanes=tuple(lane for lane in self.lanes if lane.name in names))
 

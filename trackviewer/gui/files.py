@@ -1,6 +1,7 @@
 """The File menu: opening, recent data, adding and removing trackers, and reloading what changes on disk."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -52,10 +53,11 @@ class Files:
     def __init__(self, window: QWidget, state: ViewState, jobs: Jobs, opener: Opener, settings: QSettings) -> None:
         self._window, self._state, self._jobs, self._opener, self._settings = window, state, jobs, opener, settings
         self._watcher = Watcher(jobs, "watch results", self._files_changed)
-        self._first: Sources | None = None
-        """The open data as the user named it. A repair that is previewed later is not remembered."""
+        self._readings: Mapping[str, Reading] = {}
+        """As the user gave them on opening. A repair that is previewed later is not remembered."""
         self._attempted: Sources | None = None
         """What was typed into the open dialog and has not opened, so that it can be corrected."""
+        state.data_changed.connect(self._note_readings)
         state.study_changed.connect(self._follow_study)
 
     def open_dialog(self) -> None:
@@ -104,14 +106,16 @@ class Files:
             text = record["data"] + f"   with {results}" * bool(results)
             add_entry(menu, text, partial(self._opener.open, _from_record(record)))
 
+    def _note_readings(self) -> None:
+        assert self._state.study is not None
+        self._readings = self._state.study.sources.readings
+
     def _follow_study(self) -> None:
         study = self._state.study
         assert study is not None
         self._watcher.watch(study.changing)
         self._attempted = None
-        if self._first is None or self._first.data is not study.sources.data:
-            self._first = study.sources
         if study.sources.arguments():
-            record = _to_record(replace(study.sources, readings=self._first.readings))
+            record = _to_record(replace(study.sources, readings=self._readings))
             others = [known for known in self._recent() if known["data"] != record["data"]]
             self._settings.setValue("recent", json.dumps([record, *others][:_MOST_RECENT]))

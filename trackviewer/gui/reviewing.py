@@ -32,9 +32,9 @@ class Reviewing(QObject):
         self._unwritten: deque[tuple[Study, Change]] = deque()
         self._undo: list[Change] = []
         self._redo: list[Change] = []
-        self._data: object = None
         self._own_tag = ""
         self._watcher = Watcher(jobs, "watch notes", self._load)
+        state.data_changed.connect(self._forget_history)
         state.study_changed.connect(self._follow_study)
 
     @property
@@ -107,15 +107,15 @@ class Reviewing(QObject):
         shown = {lane.name for lane in state.comparison.lanes}
         if chosen and chosen.tracker in shown and chosen.sequence == name and chosen.first <= frame <= chosen.last:
             return Note(name, chosen.first, chosen.last, tracker=chosen.tracker)
-        episodes = [(episode, lane.name) for lane in state.comparison.lanes if (episode := lane.episode_at(frame))]
+        failure = state.comparison.failure_at(frame)
         if state.subject and state.subject[0] in shown and state.subject[1] == name:
             tracker, _, frames = state.subject
             looping = state.chosen and frames[0] in state.chosen and frame in state.chosen
-            if looping or frame == frames[0] or (frame in frames and not episodes):
+            if looping or frame == frames[0] or (frame in frames and not failure):
                 return Note(name, frames[0], frames[-1], tracker=tracker)
-        if not episodes:
+        if not failure:
             return None
-        episode, tracker = min(episodes, key=lambda item: abs(frame - item[0].onset))
+        episode, tracker = failure
         return Note(name, episode.first, episode.last, tracker=tracker)
 
     def undo(self) -> None:
@@ -173,11 +173,10 @@ class Reviewing(QObject):
     def _refused(self, error: InputError) -> None:
         show_unsaved(self._window, str(error), self.unwritten, self._write)
 
+    def _forget_history(self) -> None:
+        self._undo, self._redo = [], []
+
     def _follow_study(self) -> None:
-        study = self._state.study
-        assert study is not None
-        if study.sources.data is not self._data:
-            self._data, self._undo, self._redo = study.sources.data, [], []
         self._watcher.watch([self._store.path])
         self._load()
 

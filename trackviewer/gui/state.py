@@ -105,6 +105,8 @@ class Plotted:
 
 
 class ViewState(QObject):
+    data_changed = Signal()
+    """Other data was opened, not the same read again. It comes before `study_changed`."""
     study_changed = Signal()
     sequence_changed = Signal()
     lanes_changed = Signal()
@@ -228,6 +230,8 @@ class ViewState(QObject):
         self.frame, self.shown = shown.frame, shown
         self._combine_lanes()
         self.blockSignals(False)
+        if not same_data:
+            self.data_changed.emit()
         if previous is None or previous.study is not opened.study:
             self.study_changed.emit()
         if not same_sequence:

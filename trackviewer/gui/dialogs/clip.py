@@ -21,10 +21,9 @@ class ClipDialog(ExportDialog):
         super().__init__(exporting, "Export clip")
         state = self.state
         self._sequence, self._frame = self.comparison.sequence.name, state.frame
-        episodes = [(episode, lane.name) for lane in self.comparison.lanes if (episode := lane.episode_at(state.frame))]
-        self._failure = min(episodes, key=lambda item: abs(item[0].onset - state.frame), default=None)
+        failure = self.comparison.failure_at(state.frame)
         frames = state.chosen or (
-            clip.around(self._failure[0].onset, state.fps, state.length) if self._failure else range(state.length)
+            clip.around(failure[0].onset, state.fps, state.length) if failure else range(state.length)
         )
         self.first = number_field("The first frame", 1, state.length, frames[0] + 1)
         self.last = number_field("The last frame", 1, state.length, frames[-1] + 1)

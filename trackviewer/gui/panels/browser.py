@@ -125,8 +125,6 @@ class Browser(Panel):
         super().__init__()
         self._state, self._model = state, _Model(state)
         self._codes: set[str] = set()
-        self._data: object = None
-        """The data that the filter was typed for. A reload keeps it."""
         self.table = table = tipped(flat(QTableView(showGrid=False, wordWrap=False)), "Click a sequence to open it")
         table.setTabKeyNavigation(False)
         table.setModel(self._model)
@@ -156,6 +154,7 @@ class Browser(Panel):
         self.setFocusProxy(self.filter)
         table.clicked.connect(self._open)
         table.activated.connect(self._open)
+        state.data_changed.connect(self.filter.clear)
         state.study_changed.connect(self._start_afresh)
         state.survey_changed.connect(self._arrange)
         state.sequence_changed.connect(self._select_open_one)
@@ -170,9 +169,6 @@ class Browser(Panel):
         self._model.beginResetModel()
         self._model.names, self._model.trackers = [], study.trackers
         self._model.endResetModel()
-        if study.sources.data is not self._data:
-            self._data = study.sources.data
-            self.filter.clear()
         advance = self.fontMetrics().horizontalAdvance
         widths = [min(max(advance(max(study.sequences, key=len)) + 16, 76), 130), 56]
         widths += [width for name in study.trackers for width in (min(max(advance(name) + 26, 52), 120), 40)]

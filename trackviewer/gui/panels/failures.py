@@ -33,8 +33,6 @@ class FailuresPanel(Panel):
         self._state = state
         self._verdicts = Verdicts([])
         self._filter = FailureFilter()
-        self._data: object = None
-        """The data that the filter was set for. A reload keeps it."""
         self._made_from: tuple[Any, ...] = ()
         self._gap: int | None = None
         """Where the selected row stood, if a verdict has just filtered it away."""
@@ -66,6 +64,7 @@ class FailuresPanel(Panel):
             state.lanes_changed,
         ):
             signal.connect(self._refresh)
+        state.data_changed.connect(self._clear_filter)
         state.study_changed.connect(self._start_afresh)
         state.notes_changed.connect(self._follow_notes)
         state.selection_changed.connect(self._follow_selection)
@@ -77,6 +76,9 @@ class FailuresPanel(Panel):
         self._filter = replace(self._filter, **changes)
         self._refresh()
 
+    def _clear_filter(self) -> None:
+        self._filter = FailureFilter()
+
     def _start_afresh(self) -> None:
         study = self._state.study
         assert study is not None
@@ -84,9 +86,7 @@ class FailuresPanel(Panel):
         if many == self.scope.isHidden() or not self._made_from:
             self.scope.setVisible(many)
             self.order.setCurrentIndex(0 if many else 1)
-        if study.sources.data is not self._data:
-            self._data, self._filter = study.sources.data, FailureFilter()
-        elif self._filter.tracker not in study.trackers:
+        if self._filter.tracker not in study.trackers:
             self._filter = replace(self._filter, tracker=None)
         self._follow_notes()
 

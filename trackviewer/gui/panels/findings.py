@@ -36,6 +36,7 @@ class FindingsPanel(Panel):
         self.list.picked.connect(self._visit)
         self.list.entered_on.connect(self._preview)
         self.list.selectionModel().selectionChanged.connect(self._explain)
+        state.data_changed.connect(self._before.clear)
         for signal in (state.survey_changed, state.study_changed, state.sequence_changed):
             signal.connect(self._refresh)
 
@@ -47,7 +48,6 @@ class FindingsPanel(Panel):
         if state.opened is None:
             return
         study = state.opened.study
-        self._before = [sources for sources in self._before if sources.data is study.sources.data]
         own = list(study.trial(state.opened.name).findings)
         findings = sorted(condensed(state.survey.findings or own), key=lambda finding: not finding.fatal)
         if findings != self.list.items:

@@ -10,6 +10,7 @@ from numbered import HEIGHT, WIDTH, number_of, write_video
 from tracks import truth, write
 
 import trackviewer as tv
+from trackviewer.export.encode import H264
 from trackviewer.media.opencv import cv2
 
 ORANGE = (0xE6, 0x9F, 0x00)
@@ -52,6 +53,43 @@ def test_an_mp4_is_tagged_for_browsers_and_keeps_the_rate_and_colours(tmp_path):
     x, y, w, h = ((truth(20)[5] + (0, 12, 0, 0)) * 8).astype(int)
     edge = pictures(path)[5][y + h - 1 : y + h + 1, x + 20 : x + w - 20].mean(axis=(0, 1))
     assert edge == pytest.approx(ORANGE, abs=45)
+
+
+@pytest.mark.parametrize(
+    ("tags", "options", "matrix"),
+    [
+        ({"colorspace": 1}, {}, 1),
+        ({"colorspace": 1}, {"strip": False, "shading": True}, 1),
+        ({"colorspace": 1}, {"magnifier": True}, 1),
+        ({"colorspace": 5}, {}, 6),
+        ({}, {}, 6),
+        ({"colorspace": 6, "color_range": 2}, {}, 1),
+    ],
+)
+def test_a_clip_of_a_video_at_its_own_size_looks_like_the_stills(tmp_path, monkeypatch, tags, options, matrix):
+    monkeypatch.setitem(H264, "crf", "0")  # Lossless, so that what differs is colour and not compression.
+    with av.open(str(video := tmp_path / "in.mp4"), "w") as container:
+        stream = container.add_stream("libx264", rate=25, width=644, height=384)
+        for key, value in tags.items():
+            setattr(stream.codec_context, key, value)
+        for _ in range(6):
+            planes = np.repeat(np.uint8([110, 110, 110, 110, 112, 146]), 644 * 96).reshape(-1, 644)
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
+        container.mux(stream.encode())
+    boxes = 4 * truth(8)  # Two frames more than the video has.
+    study = tv.load(video, {f"Tracker {k}": boxes + (9 * k, 13, 0, 0) for k in range(4)}, gt=boxes, box_format="xywh")
+    for name in ("clip.mp4", "stills"):
+        tv.export_clip(study, tmp_path / name, **options)
+    with av.open(str(tmp_path / "clip.mp4")) as container:
+        assert container.streams.video[0].codec_context.colorspace == matrix
+        for moving, still in zip(container.decode(video=0), tv.open_frames(tmp_path / "stills"), strict=True):
+            expected = av.VideoFrame.from_ndarray(still, "rgb24").reformat(
+                format="yuv420p", dst_colorspace={1: "ITU709", 6: "ITU601"}[matrix], dst_color_range="MPEG"
+            )
+            error = moving.to_ndarray() - expected.to_ndarray().astype(np.float32)
+            error[10:24] = 0  # The caption's letters: Qt smooths text a little differently on a translucent plate.
+            assert np.abs(error[: moving.height]).max() <= 2
+            assert np.abs(cv2.blur(error[moving.height :].reshape(moving.height, -1), (5, 5))).max() < 3
 
 
 def test_odd_sizes_and_annotations_without_pixels(tmp_path):

@@ -3,15 +3,18 @@
 import errno
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import repeat, starmap
 from pathlib import Path
 
 from PySide6.QtGui import QImage
 
 from trackviewer.export.compose import ClipOptions, Composer
 from trackviewer.export.encode import VIDEO_SUFFIXES, encode
+from trackviewer.export.gif import paletted_frames
 from trackviewer.export.subject import Subject, open_subject
+from trackviewer.export.yuv import yuv_frames
 from trackviewer.formats.output import check_target, new_file, new_files
-from trackviewer.media.frames import Pixels
+from trackviewer.media.frames import Decoded
 from trackviewer.model.errors import InputError, Progress, no_progress
 from trackviewer.model.study import Study
 
@@ -47,33 +50,35 @@ def export_clip(
         if suffix in VIDEO_SUFFIXES:
             fps = (options.fps or subject.fps) * options.speed
             fps = min(fps, _GIF_FPS) if suffix == ".gif" else fps
-            sampled = frames[:: len(frames) // 12 + 1]
-            samples = (composer.compose(*pair) for pair in zip(sampled, subject.backdrops(sampled), strict=True))
+            pictures = _pictures(subject, frames, round(options.pause * fps), progress)
+            if suffix == ".gif":
+                samples = starmap(composer.compose, subject.pictures(frames[:: len(frames) // 12 + 1]))
+                encoded = paletted_frames(starmap(composer.compose, pictures), samples, composer.size)
+            else:
+                encoded = yuv_frames(composer, pictures)
             with new_file(output, study, force) as path:
-                pictures = _pictures(subject, composer, round(options.pause * fps), progress)
-                encode(path, pictures, composer.size, fps, samples)
+                encode(path, encoded, fps)
         elif suffix:
             if len(frames) > 1:
                 raise InputError("a still holds one frame. Give --frames N, or a folder for numbered images.", output)
             with new_file(output, study, force) as path:
-                next(_pictures(subject, composer, 0, progress))
+                composer.compose(*next(_pictures(subject, frames, 0, progress)))
                 save_image(composer.image, path)
         else:
             names = [f"{frame + 1:06d}.png" for frame in frames]
             with new_files(output, names, study, force) as folder:
-                for _, name in zip(_pictures(subject, composer, 0, progress), names, strict=True):
+                for decoded, name in zip(_pictures(subject, frames, 0, progress), names, strict=True):
+                    composer.compose(*decoded)
                     save_image(composer.image, folder / name)
     return frames
 
 
-def _pictures(subject: Subject, composer: Composer, hold: int, progress: Progress) -> Iterator[Pixels]:
-    frames = composer.frames
+def _pictures(subject: Subject, frames: range, hold: int, progress: Progress) -> Iterator[Decoded]:
+    """A frame on which a failure begins comes `hold` more times."""
     onsets = {episode.onset for lane in subject.comparison.lanes for episode in lane.episodes}
-    for done, (frame, backdrop) in enumerate(zip(frames, subject.backdrops(frames), strict=True)):
+    for done, decoded in enumerate(subject.pictures(frames)):
         progress(done, len(frames))
-        pixels = composer.compose(frame, backdrop)
-        for _ in range(1 + hold * (frame in onsets)):
-            yield pixels
+        yield from repeat(decoded, 1 + hold * (decoded[0] in onsets))
     progress(len(frames), len(frames))
 
 
@@ -82,7 +87,7 @@ def preview(study: Study, sequence: str, options: ClipOptions, frame: int) -> QI
     with open_subject(study, sequence, options.trackers, options.run, options.failure) as subject:
         composer = Composer(subject, replace(options, frames=subject.checked(options.frames)))
         frame = min(max(frame, composer.frames[0]), composer.frames[-1])
-        composer.compose(frame, next(subject.backdrops(range(frame, frame + 1))))
+        composer.compose(frame, subject.picture(frame))
         return composer.image.copy()
 
 

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from trackviewer.analysis.comparison import Lane
 from trackviewer.analysis.episodes import FailureRule
 from trackviewer.export.subject import Subject
-from trackviewer.media.frames import Pixels
+from trackviewer.media.frames import Picture, Pixels, Unreadable
 from trackviewer.model.errors import InputError
+from trackviewer.model.track import Size
 from trackviewer.render.camera import View, following
 from trackviewer.render.painter import paint_frame
 from trackviewer.render.primitives import Backdrop, image_over
@@ -81,17 +82,26 @@ class Composer:
         self.size = total, self._top + (self._strip.height if self._strip else 0)
         self._pixels = np.zeros((self.size[1], self.size[0], 4), np.uint8)
         self.image = image_over(self._pixels)
+        self._layer = image_over(self._pixels, QImage.Format.Format_ARGB32_Premultiplied)
 
-    def compose(self, frame: int, backdrop: Backdrop) -> Pixels:
-        """BGRA, also seen through `image`. The same buffer is used again by the next call."""
+    def leaves_untouched(self, size: Size) -> bool:
+        """Whether a picture of this size appears pixel for pixel, and only once, above the strip."""
+        whole = len(self._tiles) == 1 and self._view == View() and not self._options.overlay.magnifier
+        return whole and size == self._tile == (self.size[0], self._top)
+
+    def compose(self, frame: int, picture: Picture | Unreadable | None) -> Pixels:
+        """BGRA, also seen through `image`. The same buffer is used again by the next call.
+
+        Without a picture, its place is transparent and the colours are premultiplied.
+        """
         options = self._options
         width, height = self._tile
-        fills = (
-            len(self._tiles) == 1 and self._view == View() and backdrop.size == self._tile == (self.size[0], self._top)
-        )
-        if not fills:
+        backdrop = Backdrop(self._tile, QImage()) if picture is None else self._subject.backdrop(picture)
+        if picture is None:
+            self._pixels[: self._top] = 0
+        elif not self.leaves_untouched(backdrop.size):
             self.image.fill(QColor(BACKGROUND))
-        with QPainter(self.image) as painter:
+        with QPainter(self._layer if picture is None else self.image) as painter:
             for at, comparison in enumerate(self._tiles):
                 caption, overlay = frame_caption(frame, self._subject.name(frame)), options.overlay
                 if len(self._tiles) > 1:

@@ -75,7 +75,7 @@ class _Figure:
                     one = subject.checked(range(frame, frame + 1))
                     view = following(comparison, one, subject.size) if options.crop else View()
                     scene = build_scene(comparison, frame, _OVERLAY, f"#{frame + 1:04d}")
-                    cells.append((next(subject.backdrops(one)), scene, view))
+                    cells.append((subject.backdrop(subject.picture(frame)), scene, view))
                 self._rows.append(_Row(name, self._cell_width * subject.size[1] / subject.size[0], cells))
                 shown |= {lane.name: lane.slot for lane in comparison.lanes}
         self._font = font(8 * _POINT, tabular=False)

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from trackviewer.analysis.comparison import Comparison, compare
 from trackviewer.analysis.episodes import FailureRule
 from trackviewer.media.footage import open_footage
-from trackviewer.media.frames import Frames, Unreadable
+from trackviewer.media.frames import PAST_THE_END, Decoded, Frames, Picture, Unreadable
 from trackviewer.model.errors import InputError, Progress, no_progress
 from trackviewer.model.study import Study
 from trackviewer.model.track import Size
@@ -35,14 +35,19 @@ class Subject:
     def name(self, frame: int) -> str:
         return self.frames.name(frame) if self.frames and frame < len(self.frames) else ""
 
-    def backdrops(self, frames: range) -> Iterator[Backdrop]:
-        size, available = self.size, len(self.frames or ())
+    def pictures(self, frames: range) -> Iterator[Decoded]:
+        held = range(frames.start, min(frames.stop, len(self.frames or ())), frames.step)
         if self.frames:
-            for picture in self.frames.pictures(range(frames.start, min(frames.stop, available), frames.step)):
-                yield Backdrop.of(picture, lambda: size)
-        for frame in frames:
-            if frame >= available:
-                yield Backdrop(size, message="The footage ends before this frame." if self.frames else "")
+            yield from zip(held, self.frames.pictures(held), strict=True)
+        for frame in frames[len(held) :]:
+            yield frame, PAST_THE_END if self.frames else Unreadable("")
+
+    def picture(self, frame: int) -> Picture | Unreadable:
+        return next(self.pictures(range(frame, frame + 1)))[1]
+
+    def backdrop(self, picture: Picture | Unreadable) -> Backdrop:
+        size = self.size
+        return Backdrop.of(picture, lambda: size)
 
     def checked(self, frames: range | None) -> range:
         length = len(self.comparison)

@@ -9,6 +9,7 @@ from trackviewer.gui.navigation import neighbour, onsets
 from trackviewer.gui.opening import Opened
 from trackviewer.gui.state import Shown, ViewState
 from trackviewer.gui.timers import delay
+from trackviewer.media.frames import PAST_THE_END
 from trackviewer.media.readahead import Request
 from trackviewer.model.track import Size
 from trackviewer.render.camera import blank_size
@@ -19,7 +20,7 @@ def picture_of(opened: Opened, frame: int, size: Size | None = None) -> Shown | 
     """None while it is not decoded yet. `size` is that of the placeholder, should one be needed."""
     loader = opened.loader
     if loader is None or frame >= len(loader.frames):
-        message = "The footage ends before this frame." if loader else opened.problem
+        message = PAST_THE_END.reason if loader else opened.problem
         return Shown(frame, Backdrop(size or blank_size(opened.comparison), message=message))
     picture = loader.get(frame)
     if picture is None:

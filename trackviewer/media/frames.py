@@ -35,6 +35,7 @@ class Unreadable:
     reason: str
 
 
+PAST_THE_END = Unreadable("The footage ends before this frame.")
 Decoded = tuple[int, Picture | Unreadable]
 
 

@@ -62,7 +62,7 @@ def _draw_picture(painter: QPainter, frame: QRectF, backdrop: Backdrop, camera: 
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     if backdrop.image is None:
         painter.fillRect(covered, QColor(_BLANK))
-    elif not covered.isEmpty():
+    elif not (covered.isEmpty() or backdrop.image.isNull()):
         corners = (QPointF(*camera.unproject(p.x(), p.y())) for p in (covered.topLeft(), covered.bottomRight()))
         # A preview has fewer pixels than the picture that it stands for.
         to_image = QTransform.fromScale(backdrop.image.width() / width, backdrop.image.height() / height)

@@ -27,6 +27,7 @@ class Backdrop:
 
     size: Size
     image: QImage | None = None
+    """A null image leaves the picture's place as it is."""
     message: str = ""
     pixels: Pixels | None = field(default=None, repr=False)
     """`image` borrows this buffer."""
@@ -39,11 +40,11 @@ class Backdrop:
         return cls((pixels.shape[1], pixels.shape[0]), image_over(pixels), pixels=pixels)
 
 
-def image_over(bgra: Pixels) -> QImage:
+def image_over(bgra: Pixels, layout: QImage.Format = QImage.Format.Format_RGB32) -> QImage:
     """An image on the array's own memory, padded rows included. The array must outlive it."""
     height, width, _ = bgra.shape
     memory = np.lib.stride_tricks.as_strided(bgra, (bgra.strides[0] * (height - 1) + width * 4,), (1,))
-    return QImage(memory.data, width, height, bgra.strides[0], QImage.Format.Format_RGB32)
+    return QImage(memory.data, width, height, bgra.strides[0], layout)
 
 
 def tinted(ink: str | QColor, alpha: float) -> QColor:

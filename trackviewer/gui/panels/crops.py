@@ -44,7 +44,7 @@ def draw_crops(study: Study, key: Key, progress: Progress) -> QImage:
             paint_frame(
                 painter,
                 area,
-                next(subject.backdrops(range(frame, frame + 1))),
+                subject.backdrop(subject.picture(frame)),
                 scene,
                 replace(view, zoom=1.7 * view.zoom),
                 1.1,

@@ -1,0 +1,89 @@
+"""A clip's frames as yuv420p.
+
+Where the clip shows a video unscaled, the overlay is laid on the video's own planes. The rest of the picture then
+reaches the encoder as it left the decoder, and the two conversions that take most of the time are saved.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import av
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+from numpy.typing import NDArray
+
+from trackviewer.export.compose import Composer
+from trackviewer.media.frames import Decoded, Picture, Pixels, Unreadable
+from trackviewer.media.video import VideoPicture
+
+_MATRICES = {1: Colorspace.ITU709, 2: Colorspace.ITU601, 5: Colorspace.ITU601, 6: Colorspace.ITU601}
+"""By the code of a frame's tag in ITU-T H.273. A frame without a tag, 2, is shown as BT.601, as OpenCV shows it."""
+_TAGS = {Colorspace.ITU709: 1, Colorspace.ITU601: 6}
+_RED_AND_BLUE = {Colorspace.ITU709: (0.2126, 0.0722), Colorspace.ITU601: (0.299, 0.114)}
+_BLACK = (16, 128, 128)
+
+
+def yuv_frames(composer: Composer, pictures: Iterable[Decoded]) -> Iterator[av.VideoFrame]:
+    """All with one matrix, which their tags name: the video's where its planes are kept, and otherwise BT.709."""
+    converter, matrix = VideoReformatter(), None
+
+    def converted(bgra: Pixels) -> av.VideoFrame:
+        frame = av.VideoFrame.from_numpy_buffer(bgra, "bgra")
+        return converter.reformat(
+            frame, format="yuv420p", dst_colorspace=matrix, dst_color_range=ColorRange.MPEG, threads=1
+        )
+
+    for index, picture in pictures:
+        source = _keepable(picture, composer)
+        matrix = matrix or (_MATRICES[source.colorspace] if source else Colorspace.ITU709)
+        if source is None or _MATRICES[source.colorspace] != matrix:
+            yield converted(composer.compose(index, picture))
+            continue
+        layer, strip = np.split(composer.compose(index, None), [source.height])
+        parts = [_planes(source), *([_planes(converted(strip))] if len(strip) else [])]
+        memory = np.empty((composer.size[1] * 3 // 2, source.width), np.uint8)
+        frame = av.VideoFrame.from_numpy_buffer(memory, "yuv420p")
+        frame.colorspace, frame.color_range = _TAGS[matrix], ColorRange.MPEG
+        planes = [np.concatenate(own, out=plane) for plane, *own in zip(_planes(frame), *parts, strict=True)]
+        _blend(layer, planes, matrix)
+        yield frame
+
+
+def _keepable(picture: Picture | Unreadable, composer: Composer) -> av.VideoFrame | None:
+    if not isinstance(picture, VideoPicture) or picture.quarter_turns:
+        return None
+    frame = picture.frame
+    plain = frame.format.name == "yuv420p" and frame.color_range != ColorRange.JPEG and frame.colorspace in _MATRICES
+    return frame if plain and composer.leaves_untouched((frame.width, frame.height)) else None
+
+
+def _planes(frame: av.VideoFrame) -> list[Pixels]:
+    """Y, U and V, on the frame's own memory."""
+    return [
+        np.ndarray((plane.height, plane.width), np.uint8, memoryview(plane), strides=(plane.line_size, 1))
+        for plane in frame.planes
+    ]
+
+
+def _blend(layer: Pixels, planes: list[Pixels], matrix: Colorspace) -> None:
+    """`layer` is premultiplied BGRA. Only the squares of 2x2 pixels in which it holds something are computed."""
+    width = layer.shape[1]
+    pairs = layer.reshape(-1, 2, width * 4).view(np.uint64)
+    used = np.flatnonzero(pairs.max(axis=(1, 2)))
+    row, column = np.divmod(np.flatnonzero((pairs[used] != 0).any(axis=1)), width // 2)
+    squares = used[row] * (width // 2) + column
+    pixels = 2 * (used[row] * width + column) + np.array([[0], [1], [width], [width + 1]])
+    bgra = layer.view(np.uint32).take(pixels).view(np.uint8).reshape(-1, 4).astype(np.float32)
+    yuva = (_to_yuva(matrix) @ bgra.T).reshape(4, *pixels.shape)
+    means = yuva.mean(axis=1)
+    for at, (places, own) in enumerate(((pixels, yuva), (squares, means), (squares, means))):
+        under = planes[at].take(places).astype(np.float32)
+        planes[at].put(places, (under + own[at] + own[3] * (_BLACK[at] - under) + 0.5).astype(np.uint8))
+
+
+def _to_yuva(matrix: Colorspace) -> NDArray[Any]:
+    """Takes BGRA to how far Y, U and V lie from black in video range, and to alpha from 0 to 1."""
+    red, blue = _RED_AND_BLUE[matrix]
+    b, _, r, a = np.eye(4)
+    luma = np.array([blue, 1 - red - blue, red, 0])
+    return np.array([219 * luma, 112 * (b - luma) / (1 - blue), 112 * (r - luma) / (1 - red), a], np.float32) / 255

@@ -56,6 +56,13 @@ def test_the_cost_is_what_perfect_boxes_would_win_back(benchmark_folder):
     ] - before == pytest.approx(worst.cost)
 
 
+def test_a_tracker_with_fewer_sequences_does_not_rank_higher_for_it(benchmark_folder, cli):
+    write(benchmark_folder.results / "Short/bee.txt", lost(truth(60, 7), (31, 60)))
+    found = cli.json("failures", benchmark_folder.data, benchmark_folder.results)["episodes"]
+    assert [(item["tracker"], item["length"]) for item in found[:3]] == [("Poor", 40), ("Short", 30), ("Poor", 20)]
+    assert [item["cost"] for item in found[:2]] == pytest.approx([20 / 21 * 40 / 180, 20 / 21 * 30 / 60])
+
+
 def story(cause):
     time = np.arange(80.0)
     true = np.stack([100 + 2 * time, 100 + 0 * time, 40 + 0 * time, 40 + 0 * time], axis=1)

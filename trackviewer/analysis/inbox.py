@@ -41,6 +41,8 @@ class Failure:
     """The AUC that perfect boxes on these frames would win back. None for a suspect moment."""
     confidently_wrong: bool = False
     all_fail: bool = False
+    weight: float = 0.0
+    """What failures are ranked by: the cost before it is divided among the tracker's sequences, which may be few."""
 
     @property
     def first(self) -> int:
@@ -121,14 +123,9 @@ def sequence_failures(comparison: Comparison, rule: Rule) -> SequenceFailures:
         costs = running.take(lasts + 1, mode="clip") - running.take(firsts, mode="clip")
         near = (onsets - _TOGETHER).clip(0), (onsets + _TOGETHER + 1).clip(max=len(comparison))
         together = np.all([count[near[1]] > count[near[0]] for count in lost_by], axis=0) & (len(lost) > 1)
-        rows = zip(
-            lane.episodes,
-            hints(lane, sequence),
-            costs.tolist(),
-            _confident(lane, own_lost),
-            together.tolist(),
-            strict=True,
-        )
+        weights = costs * (counts[lane.name] if rule.pool_sequences else 1)
+        facts = costs.tolist(), _confident(lane, own_lost), together.tolist(), weights.tolist()
+        rows = zip(lane.episodes, hints(lane, sequence), *facts, strict=True)
         found += [Failure(lane.name, sequence.name, lane.run.label, e, *hint, *rest) for e, hint, *rest in rows]
     return SequenceFailures(sorted(found, key=lambda failure: failure.first), counts)
 
@@ -145,16 +142,16 @@ def _confident(lane: Lane, lost: np.ndarray) -> list[bool]:
 
 
 def merge(parts: Iterable[SequenceFailures], rule: Rule) -> list[Failure]:
-    """One list, costliest first, with the parts' costs turned into shares of the AUC over all of them."""
+    """One list, by weight, with the parts' costs turned into shares of each tracker's AUC over all of them."""
     parts = list(parts)
     totals: Counter[str] = Counter()
     for part in parts:
         totals.update(part.frames if rule.pool_sequences else part.frames.keys())
-    for part in parts:
-        for failure in part.failures:
-            if failure.cost is not None:
-                failure.cost *= (part.frames[failure.tracker] if rule.pool_sequences else 1) / totals[failure.tracker]
-    return sorted((failure for part in parts for failure in part.failures), key=lambda failure: -(failure.cost or 0))
+    found = [failure for part in parts for failure in part.failures]
+    for failure in found:
+        if failure.cost is not None:
+            failure.cost = failure.weight / totals[failure.tracker]
+    return sorted(found, key=lambda failure: -failure.weight)
 
 
 def failures(

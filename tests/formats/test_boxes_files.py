@@ -300,3 +300,28 @@ def test_a_damaged_bin_file_is_read_or_refused(scratch, place, noise):
     )
     for content in (whole[:place] + noise + whole[place + len(noise) :], whole[:place]):
         assert 0 <= (loads_or_is_refused(write(scratch / "a.bin", content)) or 0) <= 1
+
+
+@pytest.mark.parametrize(
+    ("content", "first_frame", "frames"),
+    [
+        ("frame,x,y,w,h\n" + rows(boxes=BOXES[1:], line="{frame},{row}"), 2, slice(1, None)),
+        ("frame,x,y,w,h\n" + rows(boxes=BOXES[:-1], line="{frame},{row}"), 1, slice(19)),
+        ("frame,x,y,w,h\n" + rows(boxes=BOXES[1:12], line="{frame},{row}"), 2, slice(1, 12)),
+        (",x,y,w,h\n" + rows(boxes=BOXES[1:], line="{index},{row}"), 2, slice(1, None)),
+        (rows(boxes=BOXES[1:]), 2, slice(1, None)),
+    ],
+    ids=["from 0", "from 1", "from 0, lost early", "pandas", "not numbered"],
+)
+def test_rows_that_may_start_on_either_frame_are_not_scored_on_a_guess(
+    cli, tmp_path, read, content, first_frame, frames
+):
+    message = cli.error("eval", write(tmp_path / "gt.txt", TRUTH), write(tmp_path / "mine.csv", content))
+    assert all(word in message for word in ("mine.csv", "--first-frame mine=2", "--first-frame mine=1"))
+    assert track_of(read("mine.csv", content, first_frame=first_frame)).boxes[frames] == pytest.approx(BOXES[frames])
+
+
+def test_a_result_that_starts_with_the_given_box_may_lack_its_last_row(read):
+    trial = read("a.txt", rows(boxes=TRUTH[:1]) + rows(boxes=BOXES[1:-1]))
+    assert track_of(trial).boxes[1:] == pytest.approx(BOXES[1:-1])
+    assert [finding.kind for finding in trial.findings] == ["length"]

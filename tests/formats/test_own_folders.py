@@ -1,6 +1,7 @@
 """Folders as people really keep them: with links, strays, and names that look like something else."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,8 @@ from numbered import write_images
 from tracks import truth, write
 
 import trackviewer as tv
+from trackviewer.formats.dropped import sources_for
+from trackviewer.formats.load import load_study
 
 BOXES = {"ant": truth(12), "bee": truth(12, 9)}
 
@@ -131,3 +134,100 @@ def test_a_bad_mot_row_is_named(tmp_path, row, words):
     write(tmp_path / "scene/gt/gt.txt", mot_rows(1))
     trial = tv.load(tmp_path / "scene", write(tmp_path / "T/scene.txt", mot_rows(-1) + row)).trial()
     assert f"line 13: {words}" in trial.findings[0].message
+
+
+@pytest.mark.parametrize("name", ["cache", "logs", "analysis", "results", "frames"])
+@pytest.mark.parametrize(
+    "place", ["{0}/groundtruth.txt", "{0}/groundtruth_rect.txt", "{0}_gt.txt", "{0}.txt", "annotations/{0}.txt"]
+)
+def test_a_sequence_can_have_the_name_of_a_working_folder(tmp_path, cli, name, place):
+    for sequence in ("ant", name, "zebra"):
+        write_images(tmp_path / "data" / sequence, range(12))
+        write(tmp_path / "data" / place.format(sequence), BOXES["ant"])
+        write(tmp_path / "T" / sequence / f"{sequence}_001.txt", BOXES["ant"])
+    scores = cli.json("eval", tmp_path / "data", tmp_path / "T")["trackers"]["T"]["per_sequence"]
+    assert {sequence: own["aor"] for sequence, own in scores.items()} == dict.fromkeys(("ant", name, "zebra"), 1)
+
+
+def test_a_class_of_sequences_or_a_listed_one_can_be_called_logs(data):
+    write(data / "logs/logs-1/groundtruth.txt", BOXES["ant"])
+    assert tv.load(data).sequences == ("ant", "bee", "logs-1")
+    write(data / "list.txt", "logs\n")
+    assert tv.load(data).sequences == ("logs-1",)
+
+
+def test_working_folders_are_no_sequences(data, tmp_path):
+    write_images(data / "logs", range(3))
+    write(data / "logs.txt", "epoch 1 done")
+    write(data / "cache/ant/groundtruth.txt", BOXES["bee"])
+    for stray in ("results/boxes.txt", "results/T/gt.txt", "ant/cache/gt.txt"):
+        write(data / stray, BOXES["bee"])
+    assert_paired(tv.load(data, fill(tmp_path, "T/{}.txt")))
+
+
+@pytest.mark.parametrize("pattern", ["{}_T.txt", "T_{}.txt", "T/T_{}.txt"])
+def test_the_trackers_name_can_stand_before_or_after_the_sequences(data, tmp_path, pattern):
+    files = fill(tmp_path / "out", pattern)
+    assert_paired(tv.load(data, tmp_path / "out"))
+    assert_paired(tv.load(data, files))
+
+
+def test_a_file_for_the_only_sequence_keeps_its_whole_name(data, tmp_path):
+    ant, bee = fill(tmp_path, "pred_{}.txt")
+    assert tv.load(data / "ant", ant).trackers == ("pred_ant",)
+    with pytest.raises(tv.InputError, match="a result for bee"):
+        tv.load(data, bee, sequence="ant")
+
+
+def test_measures_below_a_trackers_folder_are_no_trackers(data, tmp_path):
+    fill(tmp_path, "out/T/{}.txt")
+    write(tmp_path / "out/T/curves/iou_ant.csv", "0.5\n")
+    assert_paired(tv.load(data, tmp_path / "out"))
+
+
+def test_results_can_lie_beside_the_ground_truth(tmp_path):
+    for name in BOXES:
+        write_images(tmp_path / name, range(12))
+    fill(tmp_path, "{}.txt")
+    fill(tmp_path, "{}_T.txt")
+    assert_paired(tv.load(tmp_path, tmp_path))
+
+
+@pytest.mark.parametrize("name", ["ant_red.txt", "red_ant.txt"])
+def test_a_result_for_a_sequence_with_a_longer_name_is_not_scored(data, tmp_path, cli, name):
+    path = write(tmp_path / "T" / name, BOXES["ant"] + (40, 60, 0, 0))
+    assert f"{path}: by its name this is the tracker 'red' on ant" in cli.error("eval", data, tmp_path / "T")
+    assert [
+        own["overall"]["aor"] for own in cli.json("eval", data, path, "--sequence", "ant")["trackers"].values()
+    ] == [0]
+
+
+def test_values_belong_to_the_sequence_with_the_longest_name(tmp_path):
+    for name, confidence in (("car", 0.25), ("car_red", 0.75)):
+        write(tmp_path / "data" / name / "groundtruth.txt", BOXES["ant"])
+        write(tmp_path / f"T/{name}.txt", BOXES["ant"])
+        write(tmp_path / f"T/{name}_peak_height.value", f"{confidence}\n" * 12)
+    values = [trial.results["T"].runs[0].track.values for trial in tv.load(tmp_path / "data", tmp_path / "T").trials()]
+    assert [{key: column[0] for key, column in own.items()} for own in values] == [
+        {"peak_height": 0.25},
+        {"peak_height": 0.75},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("added", "trackers"),
+    [
+        ("out/Good", ("Good",)),
+        ("out/Good/ant.txt", ("Good",)),
+        ("out", ("Good", "Poor")),
+        ("Good/runs/New", ("New",)),
+        ("elsewhere/Good", ("elsewhere/Good",)),
+    ],
+)
+def test_a_removed_tracker_comes_back_only_with_its_own_files(data, tmp_path, added, trackers):
+    for folder in ("out/Good", "out/Poor", "Good/runs/New", "elsewhere/Good"):
+        fill(tmp_path / folder, "{}.txt")
+    sources = replace(tv.load(data, tmp_path / "out").sources, without=frozenset({"Good", "Poor"}))
+    study = load_study(sources_for([tmp_path / added], load_study(sources)))
+    assert study.trackers == load_study(study.sources).trackers == trackers
+    assert load_study(replace(study.sources, without=frozenset(study.slots))).trackers == ()

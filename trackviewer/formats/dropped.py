@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from trackviewer.formats.datasets.custom import named_as_truth
 from trackviewer.formats.datasets.entry import Entry
 from trackviewer.formats.datasets.search import find_entries
 from trackviewer.media.listing import is_video
@@ -18,14 +19,9 @@ def _as_data(path: Path) -> list[Entry]:
         return []
 
 
-def _named_as_truth(path: Path) -> bool:
-    stem = path.stem.lower().replace("-", "_").replace(".", "_")
-    return path.is_file() and ("gt" in stem.split("_") or "truth" in stem)
-
-
 def sources_for(paths: list[Path], current: Study | None) -> Sources:
     """Footage or a dataset opens anew. Anything else joins what is open, as a result or as its missing ground truth."""
-    truth = next(filter(_named_as_truth, paths), None)
+    truth = next((path for path in paths if named_as_truth(path) and path.is_file()), None)
     lacks_truth = current is not None and len(current.sequences) == 1 and current.trial().sequence.truth is None
     files_last = sorted(paths, key=lambda path: (not (path.is_dir() or is_video(path.name)), path != truth))
     data = next((path for path in files_last if not (lacks_truth and path == truth) and _as_data(path)), None)

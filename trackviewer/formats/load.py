@@ -1,5 +1,6 @@
 """Sources to study."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +19,9 @@ def load_study(sources: Sources) -> Study:
     dataset = open_dataset(sources)
     notices = list(dataset.notices)
     found = find_trackers(sources, dataset, notices)
+    if sources.added:
+        back = {name for name in sources.without & found.keys() if _has_files_in(found[name], sources.added)}
+        sources = replace(sources, without=sources.without - back, added=())
     trackers = {name: outputs for name, outputs in found.items() if name not in sources.without}
     coverage = {name: frozenset(outputs.keys() & dataset.entries.keys()) for name, outputs in trackers.items()}
     benchmarks = {entry.benchmark for entry in dataset.entries.values()} - {""}
@@ -46,6 +50,12 @@ def load_study(sources: Sources) -> Study:
 
 def _files(output: object) -> list[ResultFile]:
     return output if isinstance(output, list) and output and isinstance(output[0], ResultFile) else []
+
+
+def _has_files_in(outputs: Outputs, paths: tuple[Path, ...]) -> bool:
+    places = {absolute(path) for path in paths}
+    files = (file.path for output in outputs.values() for file in _files(output))
+    return any(not places.isdisjoint((file, *file.parents)) for file in files)
 
 
 def _read_trial(dataset: Dataset, trackers: dict[str, Outputs], sources: Sources, name: str) -> Trial:

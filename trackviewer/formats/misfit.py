@@ -1,17 +1,19 @@
 """Noticing that a result is plainly not what it is being read as.
 
-The only evidence is how rows 2 onward fit the ground truth. Row 1 is often written in another form, and the shape of
-the numbers proves nothing: a real tracker's widths can exceed its x on every row.
+The only evidence is how its rows fit the ground truth. The shape of the numbers proves nothing: a real tracker's
+widths can exceed its x on every row.
 """
 
 import numpy as np
 
 from trackviewer.formats.columns import rows_of_table, to_xywh
+from trackviewer.formats.rows import Rows
 from trackviewer.metrics.boxes import iou
 from trackviewer.model.errors import InputError, Repair
 from trackviewer.model.run import Run
+from trackviewer.model.sequence import Sequence
 from trackviewer.model.sources import BOX_FORMATS, TRUTH
-from trackviewer.model.track import Boxes, State, Track
+from trackviewer.model.track import Boxes, State, Track, is_box
 
 _EARLY = 8
 """No working tracker is lost this soon after its start, so these rows say the most."""
@@ -26,7 +28,8 @@ _ORDERS = {
 def refuse_misfit(run: Run, truth: Track, tracker: str, declared: bool, unnamed: int | None = None) -> None:
     """Raise where another box format or scale fits far better. A `declared` format is not questioned.
 
-    `unnamed` is the number of columns of a file that has only coordinates and no header.
+    `unnamed` is the number of columns of a file that has only coordinates and no header. Row 1 is no evidence, as it
+    is often written in another form.
     """
     length = min(len(run.track), len(truth))
     early = slice(run.start + 1, min(run.start + 1 + _EARLY, length))
@@ -116,3 +119,39 @@ def _far_better(other: np.ndarray, as_read: np.ndarray) -> bool:
         and (gain > 0).mean() >= 0.85
         and gain.mean() > 0.2
     )
+
+
+def refuse_other_target(run: Run, sequence: Sequence, tracker: str) -> None:
+    """Raise where a file that is only guessed to be for this sequence does not set out from its target."""
+    assert sequence.truth is not None
+    track = run.over(len(sequence.truth))
+    frames = np.flatnonzero(is_box(track.boxes) & sequence.truth.where(State.VISIBLE))[:_EARLY]
+    if len(frames) and iou(track.boxes[frames], sequence.truth.boxes[frames]).max() < 0.3:
+        raise InputError(
+            f"by its name this is the tracker {tracker!r} on {sequence.name}, but it does not start on that target. "
+            f"If it is for another sequence, move it away. If not, give the file with --sequence {sequence.name}.",
+            run.path,
+        )
+
+
+def refuse_unclear_start(run: Run, rows: Rows, truth: Track, tracker: str) -> None:
+    """Raise where the first row may as well belong to frame 2, as when a loop saves only what `update` returns."""
+    length, from_one = len(run.track), rows.frames is not None and rows.frames.min() == 1
+    one_short = length == len(rows.track) == len(truth) - 1
+    if not (one_short or (from_one and length < len(truth))) or not is_box(run.track.boxes[:1])[0]:
+        return
+    boxes = run.track.boxes
+    echoes = iou(boxes[:1], truth.boxes[:1])[0] > 0.99  # A hint only: a slow target is still there in frame 2.
+    gain = iou(boxes[1:], truth.boxes[2 : length + 1]) - iou(boxes[1:], truth.boxes[1:length])
+    fits_later = np.nansum(gain) > 0
+    unclear = (from_one or fits_later or not echoes) if one_short else (fits_later and not echoes)
+    if unclear:
+        repair = Repair(tracker, "first_frame", 2)
+        found = f"its rows are numbered 1 to {length}" if from_one else f"it has {length} rows"
+        raise InputError(
+            f"{found} for {len(truth)} frames, so they may start on frame 1 or 2. Give {' '.join(repair.arguments)} "
+            f"if it leaves out the frame of the given box, or --first-frame {tracker}=1 if it ends early.",
+            run.path,
+            kind="offset",
+            repair=repair,
+        )

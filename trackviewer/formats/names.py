@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 _ALIASES = {
     "human4": "human4_2",
@@ -42,9 +42,22 @@ class Names:
         keys += [_ALIASES[key] for key in keys if key in _ALIASES]
         return next((self._loose[key] for key in keys if key in self._loose), [])
 
-    def split(self, stem: str) -> tuple[list[str], str]:
+    def leading(self, stem: str) -> tuple[list[str], str]:
         """The sequences and the tracker of `<sequence>_<tracker>`. Either part may hold an underscore."""
         for cut in reversed([at for at, letter in enumerate(stem) if letter == "_"]):
             if sequences := self.match(stem[:cut]):
                 return ([], "") if _NAME_GOES_ON.match(stem[cut + 1 :]) else (sequences, stem[cut + 1 :])
         return [], ""
+
+    def trailing(self, stem: str) -> tuple[list[str], str]:
+        """The same of `<tracker>_<sequence>`. A bare number there is more likely a run's or an epoch's."""
+        for cut in (at for at, letter in enumerate(stem) if at and letter == "_"):
+            if not stem[cut + 1 :].isdecimal() and (sequences := self.match(stem[cut + 1 :])):
+                return sequences, stem[:cut]
+        return [], ""
+
+
+def owner_of(name: str, stems: Container[str]) -> str | None:
+    """The longest of the stems in `<stem>_<more>`: `car_red_score` is not `car`'s if there is a `car_red`."""
+    starts = (name[:cut] for cut in reversed(range(len(name))) if name[cut] == "_")
+    return next((start for start in starts if start in stems), None)

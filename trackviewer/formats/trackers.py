@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from trackviewer.formats.dataset import Dataset
 from trackviewer.formats.folder import Folder, absolute
-from trackviewer.formats.results.search import EXPERIMENTS, ResultFile, find_files, tracker_names
+from trackviewer.formats.results.search import EXPERIMENTS, ResultFile, find_files, identify_file, tracker_names
 from trackviewer.model.errors import InputError, listing
 from trackviewer.model.sources import TRUTH, Source, Sources
 
@@ -19,7 +18,7 @@ def find_trackers(sources: Sources, dataset: Dataset, notices: list[str]) -> dic
     given = list(sources.results)
     if isinstance(sources.data, Path) and (sources.own_results or not given):
         own = absolute(sources.data) / "results"
-        if (own.parent / "sequences").is_dir() and own.is_dir() and find_files(own, dataset.names):
+        if (own.parent / "sequences").is_dir() and own.is_dir() and find_files(own, dataset.names, ()):
             given.insert(0, (None, own))
     found = [(name, source, _files(source, dataset) if isinstance(source, Path) else []) for name, source in given]
     experiment = _experiment([f for _, s, files in found for f in files if f.path != absolute(s)], sources, notices)
@@ -56,16 +55,16 @@ def _files(source: Path, dataset: Dataset) -> list[ResultFile]:
     path = absolute(source)
     if not path.exists():
         raise InputError("there is no such file or folder.", source)
-    files = find_files(path, dataset.names)
-    if path.is_dir():
-        truths = {entry.truth for entry in dataset.entries.values()}
-        files = [file for file in files if file.path not in truths]
-    if path.is_file() and not files[0].sequences:
-        return [replace(files[0], sequences=(_only_sequence(dataset, source),))]
-    if path.is_file() and not set(files[0].sequences) & set(dataset.entries):
-        raise InputError(
-            f"it is a result for {files[0].sequences[0]}, which is not among the chosen sequences.", source
-        )
+    if not path.is_dir():
+        file = identify_file(path, dataset.names, dataset.chosen[0] if len(dataset.chosen) == 1 else None)
+        if not file.sequences:
+            raise _which_sequence(dataset, source)
+        if dataset.entries.keys().isdisjoint(file.sequences):
+            raise InputError(
+                f"it is a result for {file.sequences[0]}, which is not among the chosen sequences.", source
+            )
+        return [file]
+    files = find_files(path, dataset.names, {entry.truth for entry in dataset.entries.values() if entry.truth})
     if not files:
         folder = Folder(path)
         seen = ", ".join(sorted(folder.files | {f"{name}/" for name in folder.folders})[:5]) or "an empty folder"
@@ -77,17 +76,17 @@ def _files(source: Path, dataset: Dataset) -> list[ResultFile]:
     return files
 
 
-def _only_sequence(dataset: Dataset, source: Path | None) -> str:
-    if len(dataset.chosen) > 1:
-        raise InputError(
-            f"which sequence is this result for? Give --sequence with one of {listing(dataset.chosen)}.", source
-        )
-    return dataset.chosen[0]
+def _which_sequence(dataset: Dataset, source: Path | None) -> InputError:
+    return InputError(
+        f"which sequence is this result for? Give --sequence with one of {listing(dataset.chosen)}.", source
+    )
 
 
 def _arrays(source: Source, dataset: Dataset) -> Outputs:
     if not isinstance(source, Mapping):
-        return {_only_sequence(dataset, None): source}
+        if len(dataset.chosen) > 1:
+            raise _which_sequence(dataset, None)
+        return {dataset.chosen[0]: source}
     if unknown := [name for name in source if not dataset.names.match(str(name))]:
         raise InputError(f"there is a result for {unknown[0]!r}, but no such sequence.")
     return {dataset.names.match(str(name))[0]: boxes for name, boxes in source.items()}

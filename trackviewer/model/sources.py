@@ -55,6 +55,8 @@ class Sources:
     """Take a VOT workspace's results although others are given."""
     without: frozenset[str] = frozenset()
     """Trackers to leave out."""
+    added: tuple[Path, ...] = ()
+    """Loading takes the trackers that have files here out of `without`, and empties this."""
 
     def reading(self, name: str) -> Reading:
         own = self.readings.get(name, Reading())
@@ -66,17 +68,15 @@ class Sources:
         return replace(self, readings={**self.readings, repair.target: reading})
 
     def adding(self, paths: list[Path]) -> "Sources":
-        """A tracker that was left out comes back if a path names it, or is the folder that it came from."""
+        """With these results too. A tracker that was left out comes back if they hold files of its own."""
         if not paths:
             return self
         new = [path for path in paths if not any(isinstance(old, Path) and old == path for _, old in self.results)]
-        words = {word for path in paths for word in (*path.parts, path.stem)}
-        named = {name for name in self.without if name.rpartition("/")[2] in words}
         return replace(
             self,
             results=(*self.results, *((None, path) for path in new)),
             own_results=self.own_results or not self.results,
-            without=self.without - named if named or new == paths else frozenset(),
+            added=(*self.added, *paths),
         )
 
     def arguments(self) -> list[str] | None:

@@ -1,1 +1,1 @@
-"""One module per dataset layout; `search` tries them on each folder."""
+"""One module per dataset layout; `walk` tries them on each folder."""

@@ -1,5 +1,6 @@
 """A user's own data: videos and image folders, with a boxes file beside or inside each."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,11 @@ from trackviewer.model.sequence import Footage, Sequence
 
 TRUTH_STEMS = ("groundtruth", "ground_truth", "gt", "truth", "annotations", "labels", "boxes")
 _BESIDE = ("_gt", ".gt", "-gt", "_groundtruth", "_ground_truth", "_truth", "")
+
+
+def named_as_truth(path: Path) -> bool:
+    stem = path.stem.lower()
+    return "gt" in re.split("[-_.]", stem) or "truth" in stem
 
 
 def _first_file(folder: Folder, stems: list[str] | tuple[str, ...]) -> Path | None:

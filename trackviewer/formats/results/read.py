@@ -1,11 +1,12 @@
 """One tracker's files on one sequence, read into runs."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from trackviewer.formats.boxes import read_rows, rows_of_array
-from trackviewer.formats.misfit import refuse_misfit
+from trackviewer.formats.misfit import refuse_misfit, refuse_other_target, refuse_unclear_start
 from trackviewer.formats.placement import to_run
 from trackviewer.formats.results import mot, otb_kit
 from trackviewer.formats.results.search import ResultFile
@@ -21,7 +22,11 @@ from trackviewer.model.track import State
 def read_result(
     files: list[ResultFile], tracker: str, reading: Reading, sequence: Sequence, stack: str | None, benchmark: str
 ) -> Result:
-    first = files[0]
+    ordered = sorted(files, key=lambda file: (file.anchor or 0, file.repeat))
+    for earlier, later in pairwise(ordered):
+        if (earlier.anchor, earlier.repeat) == (later.anchor, later.repeat):
+            raise InputError(f"{later.path.name} is a result for the same sequence. Keep one of the two.", earlier.path)
+    first = ordered[0]
     if sequence.truth and (len(first.sequences) > 1 or (benchmark == "mot" and mot.has_ids(first.path))):
         if reading != Reading():
             raise InputError(
@@ -31,12 +36,8 @@ def read_result(
     content = read_json(first.path) if first.path.suffix.lower() == ".json" else None
     if first.path.suffix.lower() == ".mat" or otb_kit.is_records(content):
         result = otb_kit.result_of(content or otb_kit.read_mat(first.path), reading, sequence, first.path)
-        return _fitting(result, tracker, reading, sequence, None)
+        return _fitting(result, [], tracker, reading, sequence, first.guessed)
 
-    ordered = sorted(files, key=lambda file: (file.anchor or 0, file.repeat))
-    for earlier, later in zip(ordered, ordered[1:], strict=False):  # noqa: RUF007
-        if (earlier.anchor, earlier.repeat) == (later.anchor, later.repeat):
-            raise InputError(f"{later.path.name} is a result for the same sequence. Keep one of the two.", earlier.path)
     expected = len(sequence.truth) if sequence.truth else None
     runs, stored = [], []
     for number, file in enumerate(ordered, 1):
@@ -47,22 +48,32 @@ def read_result(
         stored.append(rows)
         runs.append(_run(_with_values(rows, file), file, number, reading, sequence))
     anchors = 0 if first.anchor is None or sequence.anchors is None else int(np.count_nonzero(sequence.anchors))
-    return _fitting(Result(_protocol(first, runs, stack), tuple(runs), anchors), tracker, reading, sequence, stored[0])
+    result = Result(_protocol(first, runs, stack), tuple(runs), anchors)
+    return _fitting(result, stored, tracker, reading, sequence, first.guessed)
 
 
 def result_of_array(boxes: object, tracker: str, reading: Reading, sequence: Sequence) -> Result:
     rows = rows_of_array(boxes, reading.box_format)
     run = to_run(rows, reading, sequence, None)
     protocol = Protocol.RESET if run.track.where(State.FAILED).any() else Protocol.OPE
-    return _fitting(Result(protocol, (run,)), tracker, reading, sequence, rows)
+    return _fitting(Result(protocol, (run,)), [rows], tracker, reading, sequence)
 
 
-def _fitting(result: Result, tracker: str, reading: Reading, sequence: Sequence, rows: Rows | None) -> Result:
-    # SRE starts from wrong boxes on purpose, and the user's own word on format or scale is final.
-    if sequence.truth and result.protocol is not Protocol.SRE and not reading.box_format and reading.scale is None:
-        refuse_misfit(
-            result.runs[0], sequence.truth, tracker, bool(rows and rows.declared), rows.unnamed if rows else None
-        )
+def _fitting(
+    result: Result, stored: list[Rows], tracker: str, reading: Reading, sequence: Sequence, guessed: bool = False
+) -> Result:
+    """The result, unless it is being misread. `stored` has each run's rows, where the file leaves their frames open."""
+    truth = sequence.truth
+    if truth is None or result.protocol is Protocol.SRE:  # SRE starts from wrong boxes on purpose.
+        return result
+    if not reading.box_format and reading.scale is None:  # The user's own word is final.
+        declared, unnamed = (stored[0].declared, stored[0].unnamed) if stored else (False, None)
+        refuse_misfit(result.runs[0], truth, tracker, declared, unnamed)
+    if guessed:
+        refuse_other_target(result.runs[0], sequence, tracker)
+    if result.protocol is Protocol.OPE and reading.first_frame is None and reading.stride is None:
+        for run, rows in zip(result.runs, stored, strict=False):
+            refuse_unclear_start(run, rows, truth, tracker)
     return result
 
 

@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from trackviewer.formats.boxes import BOX_SUFFIXES
 from trackviewer.formats.folder import Folder
-from trackviewer.formats.names import Names
+from trackviewer.formats.names import Names, owner_of
 from trackviewer.media.listing import natural_order
 from trackviewer.model.limits import MAX_FOLDER_DEPTH
 
@@ -40,41 +40,57 @@ class ResultFile:
     anchor: int | None = None
     values: dict[str, Path] = field(default_factory=dict)
     """Files with a number per frame."""
+    guessed: bool = False
+    """Its name was cut into a sequence and a tracker, but may as a whole be that of a sequence that is not here."""
 
 
-def find_files(path: Path, names: Names) -> list[ResultFile]:
-    if path.is_dir():
-        return list(_walk(Folder(path), names, MAX_FOLDER_DEPTH))
-    folder = Folder(path.parent)
-    found = _identify(folder, path.name, names) or _identify_prefixed(folder, path.name, names)
-    # A file that is named after no sequence is named after its tracker.
-    loose = ResultFile(path, (), (*path.parent.parts, path.stem))
-    if len(sequences := names.match(folder.name)) == 1:
-        loose = ResultFile(path, tuple(sequences), (*folder.path.parent.parts, "", path.stem))
-    return _with_values(folder, [found or _unknown_vot_run(folder, path) or loose])
+def find_files(path: Path, names: Names, truths: Container[Path]) -> list[ResultFile]:
+    """In a folder and below it, apart from the ground truth."""
+    return list(_walk(Folder(path), names, truths, MAX_FOLDER_DEPTH, in_tracker=False))
 
 
-def _unknown_vot_run(folder: Folder, path: Path) -> ResultFile | None:
-    found = _identify(folder, path.name, Names([(folder.name, folder.name)]))
-    return replace(found, sequences=()) if found and found.experiment else None
+def identify_file(path: Path, names: Names, only: str | None) -> ResultFile:
+    """A file that the user gave. One whose name says nothing is for the `only` sequence, if there is just one."""
+    folder, default = Folder(path.parent), (only,) if only else ()
+    found = _identify(folder, path.name, names) or _joined(path, *names.leading(path.stem))
+    if not found and (run := _identify(folder, path.name, Names([(folder.name, folder.name)]))) and run.experiment:
+        found = replace(run, sequences=default)
+    if not found and len(sequences := names.match(folder.name)) == 1:
+        found = _in_sequence_folder(path, sequences)
+    if not found and (joined := _joined(path, *names.trailing(path.stem))) and only not in joined.sequences:
+        found = joined
+    found = found or ResultFile(path, default, (*path.parent.parts, path.stem))
+    return _with_values(folder, [replace(found, guessed=False) if only else found])[0]
 
 
-def _walk(folder: Folder, names: Names, depth: int) -> Iterator[ResultFile]:
+def _walk(folder: Folder, names: Names, truths: Container[Path], depth: int, in_tracker: bool) -> Iterator[ResultFile]:
+    """Below a tracker's results, `in_tracker`, a name such as `iou_car.csv` is no other tracker's."""
     if depth < MAX_FOLDER_DEPTH and folder.leads_back():
         return
-    candidates = [n for n in folder.documents if n.lower().endswith(_SUFFIXES)]
-    candidates = [n for n in candidates if not n[:-4].endswith(tuple(_SIDE_FILES)) or names.match(n[:-4])]
-    candidates = [n for n in candidates if not (n.endswith(".bin") and n[:-4] + ".txt" in folder.files)]
-    found = [file for name in candidates if (file := _identify(folder, name, names))]
-    if not found or any(name.endswith(".mat") for name in candidates):
-        taken = {file.path.name for file in found}
-        found += filter(None, (_identify_prefixed(folder, name, names) for name in candidates if name not in taken))
-    if not found and (sequences := names.match(folder.name)) and not folder.has_images:  # <sequence>/<tracker>.txt
-        own = [folder.path / name for name in candidates if not _NOT_A_RESULT.match(name)]
-        found = [ResultFile(path, tuple(sequences), (*folder.path.parent.parts, "", path.stem)) for path in own]
+    candidates = [name for name in folder.documents if _is_candidate(folder, name, names)]
+    paths = [path for name in candidates if (path := folder.path / name) not in truths]
+    named = {path: file for path in paths if (file := _identify(folder, path.name, names))}
+    found = list(named.values())
+    if not found or any(path.suffix == ".mat" for path in paths):
+        found += filter(None, (_joined(path, *names.leading(path.stem)) for path in paths if path not in named))
+    if not found and (sequences := names.match(folder.name)):
+        own = [] if folder.has_images else [path for path in paths if not _NOT_A_RESULT.match(path.name)]
+        found = [_in_sequence_folder(path, sequences) for path in own]
+    elif not named and not in_tracker:
+        taken = {file.path for file in found}
+        found += filter(None, (_joined(path, *names.trailing(path.stem)) for path in paths if path not in taken))
     yield from _with_values(folder, found)
-    for name in natural_order(list(folder.folders - _NO_RESULTS_INSIDE)) if depth else ():
-        yield from _walk(folder / name, names, depth - 1)
+    inner = [name for name in folder.folders if name not in _NO_RESULTS_INSIDE or names.match(name)] if depth else []
+    for name in natural_order(inner):
+        yield from _walk(folder / name, names, truths, depth - 1, in_tracker or bool(named))
+
+
+def _is_candidate(folder: Folder, name: str, names: Names) -> bool:
+    """Not a side file, nor the binary twin of a text file."""
+    stem = name.rpartition(".")[0]
+    if not name.lower().endswith(_SUFFIXES) or (name.endswith(".bin") and f"{stem}.txt" in folder.files):
+        return False
+    return not stem.endswith(tuple(_SIDE_FILES)) or bool(names.match(stem))
 
 
 def _identify(folder: Folder, name: str, names: Names) -> ResultFile | None:
@@ -110,16 +126,26 @@ def _numbered_repeat(folder: Folder) -> tuple[str, int] | None:
     return (name, number) if max(numbers) - min(numbers) < len(numbers) else None
 
 
-def _identify_prefixed(folder: Folder, name: str, names: Names) -> ResultFile | None:
-    sequences, tracker = names.split(name.rpartition(".")[0])
+def _joined(path: Path, sequences: list[str], tracker: str) -> ResultFile | None:
+    """A file whose name holds both. For `.mat` files that is the OTB kit's rule, and no guess."""
     if not sequences or _NOT_A_RESULT.match(tracker):
         return None
-    return ResultFile(folder.path / name, tuple(sequences), (*folder.path.parts, "", tracker))
+    return ResultFile(path, tuple(sequences), (*path.parent.parts, "", tracker), guessed=path.suffix.lower() != ".mat")
+
+
+def _in_sequence_folder(path: Path, sequences: list[str]) -> ResultFile:
+    """`<sequence>/<tracker>.txt`."""
+    return ResultFile(path, tuple(sequences), (*path.parent.parent.parts, "", path.stem))
 
 
 def _with_values(folder: Folder, files: list[ResultFile]) -> list[ResultFile]:
+    if not files:
+        return files
     times = folder / "times" if "times" in folder.folders else None
-    value_files = folder.stems(".value")
+    stems = {name.rpartition(".")[0] for name in folder.documents if not name.endswith(".value")}
+    value_files = defaultdict(list)
+    for value in folder.stems(".value"):
+        value_files[owner_of(value, stems)].append(value)
     results = {file.path.name for file in files}  # A sequence can be called night_time.
     for file in files:
         stem = file.path.stem
@@ -129,9 +155,8 @@ def _with_values(folder: Folder, files: list[ResultFile]) -> list[ResultFile]:
             found = (place.file(side) for place in (folder, times) if place for side in sides if side not in results)
             if name and (path := next(filter(None, found), None)):
                 file.values[name] = path
-        for value in value_files:
-            if value.startswith(stem + "_"):
-                file.values[value[len(stem) + 1 :]] = folder.path / f"{value}.value"
+        for value in value_files[stem]:
+            file.values[value.removeprefix(f"{stem}_")] = folder.path / f"{value}.value"
     return files
 
 

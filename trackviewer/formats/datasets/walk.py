@@ -1,0 +1,152 @@
+"""Going down a tree of folders and trying each layout on the way."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from trackviewer.formats.datasets import custom, got10k, lasot, mot, nfs, otb, tc128, tnl2k, trackingnet, uav123, vot
+from trackviewer.formats.datasets.entry import IMAGE_FOLDERS, Entry
+from trackviewer.formats.folder import Folder
+from trackviewer.formats.rows import Rows
+from trackviewer.formats.text import read_text
+from trackviewer.media.listing import natural_order
+from trackviewer.model.errors import InputError
+from trackviewer.model.limits import MAX_FOLDER_DEPTH
+from trackviewer.model.sequence import Sequence
+
+LAYOUTS: tuple[Callable[[Folder], list[Entry]], ...] = (
+    otb.find,
+    lasot.find,
+    got10k.find,  # Before VOT, whose tags its label files resemble.
+    tnl2k.find,
+    tc128.find,
+    vot.find,
+    nfs.find,
+    mot.find,
+    tnl2k.find_kit,
+    lasot.find_kit,
+    nfs.find_repack,
+    uav123.find,
+    otb.find_kit,
+    trackingnet.find,
+)
+"""The first layout that finds sequences in a folder claims it."""
+
+_WORKING_FOLDERS = {
+    **dict.fromkeys(("cache", "analysis", "logs"), 1),
+    **dict.fromkeys(("results", "tracking_results", "node_modules", "__pycache__", "venv"), 0),
+}
+"""Folders that programs fill, each with how far down it is searched in case it holds sequences after all."""
+
+
+def recognised(folder: Folder) -> list[Entry]:
+    try:
+        return next(filter(None, (layout(folder) for layout in LAYOUTS)), [])
+    except InputError as error:
+        return [_broken(folder.name, error)]
+
+
+def walk(folder: Folder, parent: Folder, depth: int = MAX_FOLDER_DEPTH) -> list[Entry]:
+    """The sequences in a folder and up to `depth` folders below it."""
+    if depth < MAX_FOLDER_DEPTH and folder.leads_back():
+        return []
+    if entries := recognised(folder):
+        return _in_order(entries)
+    if depth and (entries := _annotated_apart(folder, depth)):
+        return entries
+    own = next(iter(custom.find_images(folder, parent)), None)
+    videos = _in_order(custom.with_truth_apart(custom.find_videos(folder), folder))
+    below = (_listed(folder, depth) or _in_subfolders(folder, own, videos, depth)) if depth else []
+    if own is None or any(entry.truth for entry in below):
+        return _without_repeats(below) + videos
+    if own.sequence.footage and own.truth:  # A single video beside the images only shows them.
+        return videos if len(videos) > 1 or any(video.truth not in (None, own.truth) for video in videos) else [own]
+    return _without_repeats(below) + videos or [own]
+
+
+def _annotated_apart(folder: Folder, depth: int) -> list[Entry]:
+    """Where annotations stand apart they name every sequence, and the far larger tree of images need not be walked."""
+    for name in sorted(name for name in folder.folders if name.lower() in ("anno", "annos")):
+        entries = [entry for entry in walk(folder / name, folder, depth - 1) if entry.benchmark != "custom"]
+        if entries and entries[0].benchmark not in ("lasot", "tnl2k", "otb"):
+            return entries
+    return []
+
+
+def _listed(folder: Folder, depth: int) -> list[Entry]:
+    """Those that a `list.txt` names, if it is a list of the folders beside it."""
+    lines = read_text(folder.path / "list.txt").splitlines() if "list.txt" in folder.files else []
+    names = dict.fromkeys(name for line in lines if (name := line.strip().rstrip("/")))
+    if folder.folders.isdisjoint(names):
+        return []
+
+    def missing(name: str) -> Entry:
+        problem = f"it names {name}, but no such sequence is there. Restore the folder, or take the name out."
+        return _broken(name, InputError(problem, folder.path / "list.txt", kind="missing"))
+
+    entries = [entry for name in names for entry in walk(folder / name, folder, depth - 1) or [missing(name)]]
+    return custom.with_truth_apart(entries, folder)
+
+
+def _in_subfolders(folder: Folder, own: Entry | None, videos: list[Entry], depth: int) -> list[Entry]:
+    """`own` is the folder itself as a sequence, if it can be one."""
+    has_truth = bool(own and own.truth)
+    if _keeps_images_below(folder, has_truth):
+        return []
+    found = [
+        (name, entry)
+        for name in natural_order(list(folder.folders))
+        if not (has_truth and name.lower() in _WORKING_FOLDERS)
+        for entry in walk(folder / name, folder, min(depth - 1, _WORKING_FOLDERS.get(name.lower(), depth)))
+    ]
+    entries = custom.with_truth_apart([entry for _, entry in found], folder)
+    doubtful = {
+        entry: name for entry, (name, _) in zip(entries, found, strict=True) if name.lower() in _WORKING_FOLDERS
+    }
+    others = [entry for entry in entries if entry not in doubtful] + videos
+    return [entry for entry in entries if entry not in doubtful or _is_sequence(entry, doubtful[entry], others)]
+
+
+def _keeps_images_below(folder: Folder, has_truth: bool) -> bool:
+    """Whether a subfolder such as `frames` holds this folder's images, and is not one sequence among several."""
+    inner = (folder / name for name in IMAGE_FOLDERS if name in folder.folders)
+    images = next((own for own in inner if own.has_images), None)
+    if images is None or has_truth or len(folder.folders) == 1:
+        return images is not None
+    return not any(entry.truth for entry in custom.with_truth_apart(walk(images, folder, 0), folder))
+
+
+def _is_sequence(entry: Entry, working_folder: str, others: list[Entry]) -> bool:
+    """Not a cached copy of one of the others, nor a program's pictures with some text file beside them."""
+    if entry.truth is None or any(other.name == entry.name for other in others):
+        return False
+    if entry.benchmark != "custom" or custom.named_as_truth(entry.truth):
+        return True
+    return entry.name == working_folder and _truth_pattern(entry) in map(_truth_pattern, others)
+
+
+def _truth_pattern(entry: Entry) -> str | None:
+    return entry.truth and entry.truth.name.replace(entry.name, "*", 1)
+
+
+def _broken(name: str, error: InputError) -> Entry:
+    def fail() -> Rows:
+        raise error
+
+    return Entry("", Sequence(name), Path(name), read_rows=fail)
+
+
+def _without_repeats(entries: list[Entry]) -> list[Entry]:
+    """One entry where a benchmark has a sequence twice: in a kit's annotations, or in a folder copied per target."""
+    kept: dict[object, Entry] = {}
+    for entry in entries:
+        key = (entry.benchmark, entry.name) if entry.benchmark in ("otb", "lasot", "tnl2k") else entry
+        if key not in kept or (entry.sequence.footage and not kept[key].sequence.footage):
+            kept[key] = entry
+    return list(kept.values())
+
+
+def _in_order(entries: list[Entry]) -> list[Entry]:
+    if len(entries) < 2:
+        return entries
+    rank = {name: at for at, name in enumerate(natural_order([entry.name for entry in entries]))}
+    return sorted(entries, key=lambda entry: rank[entry.name])

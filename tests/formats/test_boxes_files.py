@@ -177,6 +177,7 @@ def test_options_say_what_the_file_cannot(read, content, options, frames):
         ("a.txt", rows(line="{row},0.9,7"), "6 numbers in a row.*--box-format"),
         ("a.csv", "a,b,c,d\n" + rows(), "line 1: these column names are not understood"),
         ("a.csv", "frame,x,y,w,h\n" + rows(line="1,{row}"), "line 3: frame 1 has a second row"),
+        ("a.csv", "frame,x,y,w,h\n,1,1,9,9\n", "line 2: this row has no frame number"),
         ("a.csv", "frame,x,y,w,h\n1,1,1,9,9\n999999999,1,1,9,9\n", "outside 1 to 5,000,000"),
         ("a.txt", "m0,0,60000,60000,5\n", "line 1: a mask of 60000x60000.*limit"),
         ("a.txt", "\n\n", "holds no boxes"),

@@ -123,11 +123,51 @@ def test_a_mot_scene_with_one_target(tmp_path, separator):
 
 
 @pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace(",", ";").replace(".", ","),
+        lambda text: text.replace(",", "\t").replace(".", ","),
+        lambda text: "".join('"' + line.replace(",", '","') + '"\r\n' for line in text.splitlines()),
+        lambda text: "Camera 2\n,,,,,,,,,\nFrame,ID,bb_left,bb_top,bb_width,bb_height,conf,x,y,z\n" + text,
+    ],
+    ids=["semicolons", "tabs", "quotes", "title and header"],
+)
+def test_mot_files_saved_from_a_spreadsheet(tmp_path, saved):
+    write(tmp_path / "scene/gt/gt.txt", saved("1,1,8.5,9,5,5,1,-1,-1,-1\n2,1,9,9.25,5,5,1,-1,-1,-1\n"))
+    path = write(tmp_path / "T/scene.csv", saved("1,7,8,9,5,5,0.5,-1,-1,-1\n2,7,9.5,9,5,5,0.75,-1,-1,-1\n"))
+    trial = tv.load(tmp_path / "scene", path).trial()
+    track = trial.results["T"].runs[0].track
+    assert trial.sequence.truth.boxes.tolist() == [[8.5, 9, 5, 5], [9, 9.25, 5, 5]]
+    assert (track.boxes[:, 0].tolist(), track.values["confidence"].tolist()) == ([8, 9.5], [0.5, 0.75])
+
+
+def test_a_scenes_settings_can_be_quoted_and_its_rate_fractional(tmp_path):
+    write(tmp_path / "scene/gt/gt.txt", mot_rows(1))
+    write(tmp_path / "scene/seqinfo.ini", '[Sequence]\nseqLength="14"\nframeRate=29.97\nimWidth = 64\nimHeight=48\n')
+    sequence = tv.load(tmp_path / "scene").trial().sequence
+    assert (len(sequence.truth), sequence.fps, sequence.image_size) == (14, 29.97, (64, 48))
+    write(tmp_path / "scene/seqinfo.ini", "seqLength=many\n")
+    assert "seqinfo.ini: seqlength is 'many'" in tv.load(tmp_path / "scene").trial().findings[0].message
+
+
+def test_two_kinds_of_file_for_one_sequence_are_refused(data, tmp_path, cli):
+    write(tmp_path / "T/ant.json", json.dumps([{"res": BOXES["ant"].tolist()}]))
+    write(tmp_path / "T/ant.txt", BOXES["ant"] + 1)
+    assert "ant.txt is a result for the same sequence" in cli.error("eval", data, tmp_path / "T")
+
+
+def test_mot_columns_in_another_order_are_refused(tmp_path):
+    write(tmp_path / "scene/gt/gt.txt", "id,frame,x,y,w,h,flag\n" + mot_rows(1))
+    assert "gt.txt: its columns must start with frame,id" in tv.load(tmp_path / "scene").trial().findings[0].message
+
+
+@pytest.mark.parametrize(
     ("row", "words"),
     [
         ("3,-1,5,5,9,9,1,-1,-1,-1", "this id has a second row"),
         ("13,,5,5,9,9,1,1,1", "expected"),
-        ('13,1,"1,005",5,9,9,1', "expected"),
+        (",13,5,5,9,9,1,1,1", "expected"),
+        ('13,1,"1,005",5,9,9,1', "'1,005' may be thousands"),
     ],
 )
 def test_a_bad_mot_row_is_named(tmp_path, row, words):

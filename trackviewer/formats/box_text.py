@@ -1,11 +1,20 @@
 """Boxes from text, as programs write it and as people save it."""
 
-import csv
 import re
 from pathlib import Path
 
 import numpy as np
 
+from trackviewer.formats.cells import (
+    Line,
+    cells_of,
+    delimiter_of,
+    is_empty,
+    is_title,
+    refuse_grouped_digits,
+    split,
+    to_number,
+)
 from trackviewer.formats.columns import format_of, meanings, rows_of_table, to_xywh, without_file_name
 from trackviewer.formats.regions import Region, parse_mask, track_of_regions
 from trackviewer.formats.rows import Rows
@@ -16,20 +25,11 @@ from trackviewer.model.sources import BOX_FORMATS
 from trackviewer.model.track import Floats, Mask, Track
 
 _COMMENT = re.compile(r"^(?://|%)|(?:^| )#(?!N/A|DIV/0!|VALUE!|REF!|NUM!|NAME\?)")  # Those are a spreadsheet's cells.
-_NOTHING = {"", "none", "null", "na", "n/a", "#n/a", "-"}
 _PYTHON_PRINT = re.compile(r"\b(?:np|numpy)\.\w+|\b(?:array|tensor)\b|,\s*(?:dtype|device)=[^,)]*|[\[\]()]")
 _NEXT_LIST = re.compile(r"[\])]\s*,?\s*(?:array|tensor)?[\[(]")
-_DECIMAL_COMMAS = re.compile(r"(?:-?\d+(?:,\d+)?(?:[eE][-+]?\d+)?(?:\s+|$)){4,}")
-_SEPARATOR = re.compile(r"\s*,\s*|\s+")
 _MASK = re.compile(r"m-?\d")
 _PANDAS_HEADER = re.compile(r"([,;\t]?)0[,;\t]1[,;\t]2[,;\t]3(?:[,;\t]4)?")
-_CELLS_WITH_A_MARK = (
-    re.compile(r'(?<![^;\t"]) *(-?\d+,\d+) *(?![^;\t"])'),
-    re.compile(r"(?<![^;]) *(-?\d+\.\d+) *(?![^;])"),
-)
 _MOST_LINES_ABOVE_HEADER = 50
-
-Line = tuple[int, str]
 
 
 def read_box_text(path: Path, box_format: str | None, expected_rows: int | None, vot: bool = False) -> Rows:
@@ -46,7 +46,7 @@ def read_box_text(path: Path, box_format: str | None, expected_rows: int | None,
 
     numbered = [(number, line.strip(" \xa0")) for number, line in enumerate(lines, 1)]
     if any(separator in text for separator in ';\t"'):
-        _refuse_grouped_digits(numbered, path)
+        refuse_grouped_digits(numbered, path)
     for at, (_, line) in enumerate(numbered[:_MOST_LINES_ABOVE_HEADER]):
         if header := _header(line):
             return _read_under_header(numbered[at + 1 :], *header, box_format, expected_rows, path)
@@ -65,59 +65,25 @@ def _clean_table(lines: list[str]) -> Floats | None:
     return table if len(table) == len(lines) and table.shape[1] >= 4 and not old_codes else None
 
 
-def _refuse_grouped_digits(lines: list[Line], path: Path) -> None:
-    """A spreadsheet's 1,005 is a decimal only if some other cell shows that its mark is the decimal one."""
-    for pattern in _CELLS_WITH_A_MARK:
-        cells = ((number, cell) for number, line in lines for cell in pattern.findall(line))
-        doubtful = None
-        for number, cell in cells:
-            if not re.fullmatch(r"-?[1-9][.,]\d{3}", cell):
-                break
-            if not doubtful and not cell.endswith("000"):
-                doubtful = number, cell
-        else:
-            if doubtful:
-                problem = f"{doubtful[1]!r} may be thousands or a decimal. Save the file without thousands separators."
-                raise InputError(problem, path, doubtful[0])
-
-
-def _split(line: str, delimiter: str) -> list[str]:
-    if delimiter == " ":
-        return line.split()
-    try:
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-    except csv.Error:
-        return [line]
-
-
 def _header(line: str) -> tuple[list[str], str] | None:
     """The meaning of each column and the separator, if this line is a header."""
-    delimiter = next((delimiter for delimiter in ";\t," if delimiter in line), " ")
+    delimiter = delimiter_of(line)
     if found := _PANDAS_HEADER.fullmatch(line):
-        return ["index"] * len(found[1]) + ["?"] * (len(_split(line, delimiter)) - len(found[1])), delimiter
+        return ["index"] * len(found[1]) + ["?"] * (len(split(line, delimiter)) - len(found[1])), delimiter
     if len(line) > 2000:
         return None
-    names = meanings(_split(line.lstrip("#%/ "), delimiter))
+    names = meanings(split(line.lstrip("#%/ "), delimiter))
     return (names, delimiter) if format_of(names) else None
 
 
-def _number(token: str) -> float:
-    token = token.strip(" \t\xa0'\"")
-    return np.nan if token.lower() in _NOTHING else float(token.replace(",", ".").replace("−", "-"))
-
-
-def _not_a_number(token: str, path: Path, line: int) -> InputError:
-    shown = token.strip()[:40]
+def _not_a_number(cell: str, path: Path, line: int) -> InputError:
+    shown = cell.strip()[:40]
     return InputError(f"{shown!r} is not a number. Correct it, or write NaN for a frame without a box.", path, line)
-
-
-def _is_empty(line: str) -> bool:
-    return not line.strip(',; \t"')
 
 
 def _settle_empty_lines(lines: list[Line], expected_rows: int | None, path: Path) -> list[Line]:
     """An empty line among the rows is padding or a frame without a box, and a wrong guess shifts every later row."""
-    filled = [at for at, (_, line) in enumerate(lines) if not _is_empty(line)]
+    filled = [at for at, (_, line) in enumerate(lines) if not is_empty(line)]
     if not filled:
         raise InputError("it holds no boxes. Write one row of x,y,w,h per frame.", path)
     inner = lines[filled[0] : filled[-1] + 1]
@@ -143,48 +109,36 @@ def _read_under_header(
 ) -> Rows:
     lines = [(number, line) for number, line in lines if not _COMMENT.match(line)]
     if {"frame", "image"} & set(names):
-        lines = [(number, line) for number, line in lines if not _is_empty(line)]
+        lines = [(number, line) for number, line in lines if not is_empty(line)]
     lines = _settle_empty_lines(lines, expected_rows, path)
     first = next((line for _, line in lines if re.search(r"\d", line)), delimiter)
     if delimiter not in first:  # A comment that names the columns need not be spaced like the rows.
-        delimiter = next((other for other in ";\t," if other in first), " ")
+        delimiter = delimiter_of(first)
     geometry = {"x", "y", "w", "h", "x2", "y2", "x3", "y3", "x4", "y4", "cx", "cy", "?"}
     needed = max(at for at, name in enumerate(names) if name in geometry) + 1
     table = np.full((len(lines), len(names)), np.nan)
     for row, (number, line) in enumerate(lines):
-        tokens = _split(_PYTHON_PRINT.sub("", line), delimiter)
-        if any(token.strip() for token in tokens[len(names) :]) or 1 < len(tokens) < needed:
-            problem = f"{len(tokens)} values under a header of {len(names)}. Give each column one value."
+        cells = split(_PYTHON_PRINT.sub("", line), delimiter)
+        if any(cell.strip() for cell in cells[len(names) :]) or 1 < len(cells) < needed:
+            problem = f"{len(cells)} values under a header of {len(names)}. Give each column one value."
             raise InputError(problem, path, number)
-        for column, (name, token) in enumerate(zip(names, tokens, strict=False)):
+        for column, (name, cell) in enumerate(zip(names, cells, strict=False)):
             if name in ("frame", "image"):
-                token = without_file_name(token)
+                cell = without_file_name(cell)
             try:
-                table[row, column] = _number(token)
+                table[row, column] = to_number(cell)
             except ValueError:
                 if name in geometry or name == "frame":
-                    raise _not_a_number(token, path, number) from None
+                    raise _not_a_number(cell, path, number) from None
     if "?" in names:
         table, names = table[:, names.index("?") :], []
     return rows_of_table(table, names, box_format, path, [number for number, _ in lines])
 
 
-def _tokens(line: str) -> list[str]:
-    line = line.strip(",; \t")
-    if ";" in line:
-        return _split(line, ";")
-    if '"' in line:
-        return _split(line, "\t" if "\t" in line else ",")
-    return line.split() if "," in line and _DECIMAL_COMMAS.fullmatch(line) else _SEPARATOR.split(line)
-
-
 def _is_title(line: str) -> bool:
-    if _is_empty(line) or _MASK.match(line):
+    if is_empty(line) or _MASK.match(line):
         return not line
-    tokens = _tokens(_PYTHON_PRINT.sub("", line))
-    words = [token.strip(" '\"").lower() for token in tokens]
-    numeric = sum(word in _NOTHING or bool(re.fullmatch(r"[-+−\d.,e]+|-?nan|-?inf|#.+[!?]", word)) for word in words)
-    return numeric < min(len(tokens), 3)
+    return is_title(_PYTHON_PRINT.sub("", line))
 
 
 def _data_lines(lines: list[Line], box_format: str | None, path: Path) -> list[Line]:
@@ -193,11 +147,11 @@ def _data_lines(lines: list[Line], box_format: str | None, path: Path) -> list[L
     first = next((at for at, (_, line) in enumerate(lines) if not _is_title(line)), len(lines))
     if first and not box_format and first < len(lines):
         number, above = lines[first - 1]
-        if len(re.split("[,;\t]", above.strip(",;\t"))) == len(_tokens(lines[first][1])) >= 4:
+        if len(re.split("[,;\t]", above.strip(",;\t"))) == len(cells_of(lines[first][1])) >= 4:
             problem = f"these column names are not understood: {above[:80]!r}. Use x,y,w,h, or give --box-format."
             raise InputError(problem, path, number, kind="box-format")
     titled = any(line for _, line in lines[:first])
-    while titled and first < len(lines) and _is_empty(lines[first][1]):  # A spreadsheet's gap below its title.
+    while titled and first < len(lines) and is_empty(lines[first][1]):  # A spreadsheet's gap below its title.
         first += 1
     lines = lines[first:]
     if not any("[" in line or "(" in line for _, line in lines):
@@ -209,7 +163,7 @@ def _data_lines(lines: list[Line], box_format: str | None, path: Path) -> list[L
 
 def _region(line: str, number: int, path: Path) -> Region:
     try:
-        return [float(token) for token in line.split(",")]
+        return [float(cell) for cell in line.split(",")]
     except ValueError:
         pass
     if _MASK.match(line):
@@ -218,11 +172,11 @@ def _region(line: str, number: int, path: Path) -> Region:
         except ValueError as error:
             raise InputError(f"{error}. Write the file again.", path, number) from error
     values = []
-    for token in _tokens(line):
+    for cell in cells_of(line):
         try:
-            values.append(_number(token))
+            values.append(to_number(cell))
         except ValueError:
-            raise _not_a_number(token, path, number) from None
+            raise _not_a_number(cell, path, number) from None
     return values
 
 

@@ -3,15 +3,17 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trackviewer.formats.regions import finite, track_of_polygons
 from trackviewer.formats.rows import Rows
 from trackviewer.model.errors import InputError
 from trackviewer.model.limits import MAX_POLYGON_CORNERS
 from trackviewer.model.sources import BOX_FORMATS
-from trackviewer.model.track import Boxes, Floats, Ints, Track
+from trackviewer.model.track import Bools, Boxes, Floats, Ints, Track
 
 _SPELLINGS = {
     "x": "x x1 left l xmin minx xtl tlx topleftx xleft xtopleft",
@@ -132,6 +134,13 @@ def _unnamed_columns(table: Floats, path: Path | None) -> list[str]:
     )
 
 
+def repeats(keys: NDArray[Any]) -> Bools:
+    """The rows whose key an earlier row has too."""
+    repeated = np.ones(len(keys), bool)
+    repeated[np.unique(keys, return_index=True)[1]] = False
+    return repeated
+
+
 def _frame_numbers(columns: dict[str, Floats], path: Path | None, lines: list[int] | None) -> Ints | None:
     if "frame" in columns:
         numbers = columns["frame"]
@@ -142,11 +151,10 @@ def _frame_numbers(columns: dict[str, Floats], path: Path | None, lines: list[in
     else:
         return None
     whole = np.nan_to_num(finite(numbers), nan=-1).astype(np.int64)
-    repeated = np.ones(len(whole), bool)
-    repeated[np.unique(whole, return_index=True)[1]] = False
     for bad, problem in (
+        (np.isnan(numbers), "this row has no frame number. Give it one, or delete it."),
         ((whole != numbers) | (whole < 0), "{:g} is no frame number. Give each row a whole number from 0 up."),
-        (repeated, "frame {:g} has a second row. Keep one row per frame, of one target."),
+        (repeats(whole), "frame {:g} has a second row. Keep one row per frame, of one target."),
     ):
         if bad.any():
             row = int(bad.argmax())

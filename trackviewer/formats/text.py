@@ -58,9 +58,13 @@ def read_flags(path: Path, length: int, pad: bool = True) -> Bools:
     values = np.frombuffer(digits, np.uint8) == ord("1") if binary else np.array(read_numbers(path)) > 0
     if len(values) < length and not pad:
         raise InputError(f"{len(values)} flags for {length} rows of ground truth. Restore the file.", path)
-    flags = np.zeros(length, bool)
-    flags[: len(values)] = values[:length]
-    return flags
+    return padded_flags(values, length)
+
+
+def padded_flags(flags: Bools, length: int) -> Bools:
+    result = np.zeros(length, bool)
+    result[: len(flags)] = flags[:length]
+    return result
 
 
 def read_values(path: Path, column: int = 0) -> Floats:
@@ -76,7 +80,19 @@ def read_values(path: Path, column: int = 0) -> Floats:
 def read_settings(path: Path) -> dict[str, str]:
     """The `key=value` or `key: value` rows of a file, with keys in lower case."""
     pairs = (re.split("[=:]", line, maxsplit=1) for line in read_text(path).splitlines())
-    return {pair[0].strip().lower(): pair[1].strip() for pair in pairs if len(pair) == 2}
+    return {pair[0].strip().lower(): pair[1].strip(" \t\"'") for pair in pairs if len(pair) == 2}
+
+
+def stated_numbers(settings: dict[str, str], keys: str, path: Path) -> list[float]:
+    """The settings under these keys, with 0 for one that is missing or not positive."""
+    numbers = []
+    for key in keys.split():
+        try:
+            number = float(settings.get(key) or 0)
+        except ValueError:
+            raise InputError(f"{key} is {settings[key]!r}. Give a number, or take the line out.", path) from None
+        numbers.append(number if 0 < number < np.inf else 0)
+    return numbers
 
 
 @cache

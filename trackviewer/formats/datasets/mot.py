@@ -1,61 +1,17 @@
 """MOTChallenge: `gt/gt.txt` with rows of frame, id and box. Each id is a target."""
 
-from functools import lru_cache, partial
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 
 from trackviewer.formats.datasets.entry import Entry, images_of
 from trackviewer.formats.folder import Folder
-from trackviewer.formats.regions import finite
+from trackviewer.formats.mot_text import read_table, track_of
 from trackviewer.formats.rows import Rows
-from trackviewer.formats.text import read_settings, read_text
-from trackviewer.model.errors import InputError, os_errors
+from trackviewer.formats.text import read_settings, stated_numbers
 from trackviewer.model.limits import MAX_ROWS
 from trackviewer.model.sequence import Sequence
-from trackviewer.model.track import Floats, State, Track
-
-
-def read_table(path: Path) -> Floats:
-    """Frame, id, x, y, w, h and flag or confidence. Every target of a scene asks for the same file."""
-    with os_errors(path):
-        return _parse(path, path.stat().st_mtime_ns)
-
-
-@lru_cache(maxsize=16)
-def _parse(path: Path, changed_at: int) -> Floats:
-    lines = [(number, line) for number, line in enumerate(read_text(path).splitlines(), 1) if line.strip(", \t")]
-    lines = [(number, line) for number, line in lines if not line.startswith("# ")]
-    if not lines:
-        return np.empty((0, 7))
-    try:
-        table = finite(np.loadtxt([line for _, line in lines], delimiter=",", comments=None, usecols=range(7), ndmin=2))
-    except ValueError:
-        table = finite(np.array([_row(line, path, number) for number, line in lines]))
-    repeated = np.ones(len(table), bool)
-    repeated[np.unique(table[:, 0] + 1j * table[:, 1], return_index=True)[1]] = False
-    for bad, problem in (
-        (~((table[:, 0] >= 1) & (table[:, 0] <= MAX_ROWS)), f"frame numbers must run from 1 to at most {MAX_ROWS:,}."),
-        (repeated, "this id has a second row in this frame. Give each target an id of its own."),
-    ):
-        if bad.any():
-            raise InputError(problem, path, lines[bad.argmax()][0])
-    return table
-
-
-def _row(line: str, path: Path, number: int) -> list[float]:
-    try:
-        frame, target, x, y, w, h, flag = map(float, line.split("," if "," in line else None)[:7])
-    except ValueError:
-        problem = (
-            f"expected frame,id,x,y,w,h,flag as numbers with commas, not {line[:60]!r}. Correct or delete the row."
-        )
-        raise InputError(problem, path, number) from None
-    return [frame, target, x, y, w, h, flag]
-
-
-def track_of(rows: Floats, length: int) -> Track:
-    return Track.of_boxes(rows[:, 2:6]).placed(rows[:, 0].astype(np.int64) - 1, length, State.NO_OUTPUT)
+from trackviewer.model.track import State
 
 
 def find(folder: Folder) -> list[Entry]:
@@ -63,11 +19,10 @@ def find(folder: Folder) -> list[Entry]:
     if path is None:
         return []
     table = read_table(path)
-    info = read_settings(folder.path / "seqinfo.ini") if "seqinfo.ini" in folder.files else {}
-    length, width, height, fps = (
-        int(value) if (value := info.get(key, "")).isdigit() else 0
-        for key in ("seqlength", "imwidth", "imheight", "framerate")
-    )
+    info = folder.path / "seqinfo.ini"
+    settings = read_settings(info) if info.name in folder.files else {}
+    *counts, fps = stated_numbers(settings, "seqlength imwidth imheight framerate", info)
+    length, width, height = map(int, counts)
     length = min(length, MAX_ROWS) or int(table[:, 0].max(initial=1))
 
     def rows(target: float) -> Rows:

@@ -11,9 +11,10 @@ from trackviewer.formats.boxes import rows_of_array
 from trackviewer.formats.datasets.entry import Entry, truth_rows, with_absence
 from trackviewer.formats.datasets.otb import with_official_facts
 from trackviewer.formats.rows import Rows
-from trackviewer.formats.text import read_json
+from trackviewer.formats.text import padded_flags, read_json
 from trackviewer.model.errors import InputError
 from trackviewer.model.sequence import Footage, Sequence
+from trackviewer.model.track import Bools
 
 _BENCHMARKS = {
     "otb": "otb",
@@ -53,10 +54,8 @@ def _rows(video: dict[str, Any], path: Path) -> Rows:
 
 
 def _annotate(video: dict[str, Any], benchmark: str, path: Path, sequence: Sequence) -> Sequence:
-    def flags(key: str) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
-        result = np.zeros(truth_rows(sequence), bool)
-        result[: len(video[key])] = np.array(video[key], float)[: len(result)] > 0
-        return result
+    def flags(key: str) -> Bools:
+        return padded_flags(np.array(video[key], float).ravel() > 0, truth_rows(sequence))
 
     try:
         tags = {tag: flags(tag) for tag in _TAGS if video.get(tag)}

@@ -9,7 +9,7 @@ import numpy as np
 from trackviewer.formats.boxes import read_rows
 from trackviewer.formats.datasets.entry import Entry, existing_images, images_of, truth_rows
 from trackviewer.formats.folder import Folder
-from trackviewer.formats.text import read_flags, read_settings, read_text, read_values
+from trackviewer.formats.text import read_flags, read_settings, read_text, read_values, stated_numbers
 from trackviewer.model.errors import InputError, os_errors
 from trackviewer.model.sequence import Sequence
 from trackviewer.model.track import State
@@ -49,7 +49,7 @@ def find(folder: Folder) -> list[Entry]:
             Sequence(name, footage=footage, scene=folder.name),
             folder.path / file,
             annotate,
-            aliases=(f"{folder.name}_{file[12:-4]}",),
+            aliases=(f"{folder.name}_{Path(file).stem.partition('_')[2]}",),
         )
         for name, file in targets.items()
     ]
@@ -66,11 +66,8 @@ def _looks_like_vot(folder: Folder) -> bool:
 def _described(sequence: Sequence, folder: Folder) -> Sequence:
     """With what the `sequence` file says."""
     facts = read_settings(folder.path / "sequence")
-    try:
-        width, height, length = (int(facts.get(key, 0)) for key in ("width", "height", "length"))
-        fps = float(facts.get("fps", 0))
-    except ValueError as error:
-        raise InputError(f"{error}. Width, height, length and fps are numbers.", folder.path / "sequence") from error
+    *counts, fps = stated_numbers(facts, "width height length fps", folder.path / "sequence")
+    width, height, length = map(int, counts)
     footage = sequence.footage
     channels = [value for key, value in facts.items() if key.startswith("channels.")]
     if channel := facts.get("channels.color") or next(iter(channels), None):
@@ -81,8 +78,8 @@ def _described(sequence: Sequence, folder: Folder) -> Sequence:
     truth = sequence.truth
     if truth and 1 < len(truth) < length <= 100 * len(truth):
         truth = truth.resized(length, State.UNLABELLED)
-    size = sequence.image_size or ((width, height) if width > 0 and height > 0 else None)
-    return replace(sequence, truth=truth, footage=footage, image_size=size, fps=fps if fps > 0 else None)
+    size = sequence.image_size or ((width, height) if width and height else None)
+    return replace(sequence, truth=truth, footage=footage, image_size=size, fps=fps or None)
 
 
 def stack_in_path(path: Path) -> str | None:

@@ -5,17 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from trackviewer.formats.datasets.mot import read_table, track_of
-from trackviewer.formats.text import read_text
+from trackviewer.formats.mot_text import read_table, track_of
 from trackviewer.metrics.boxes import iou
 from trackviewer.model.run import Protocol, Result, Run
 from trackviewer.model.track import State, Track
-
-
-def has_ids(path: Path) -> bool:
-    """Whether the file has MOTChallenge's nine or ten columns, and not one target's boxes."""
-    fields = read_text(path).partition("\n")[0].split(",") if path.suffix.lower() == ".txt" else []
-    return len(fields) in (9, 10) and fields[0].isdigit()
 
 
 def read_result(path: Path, truth: Track) -> Result:

@@ -7,6 +7,7 @@ import numpy as np
 
 from trackviewer.formats.boxes import read_rows, rows_of_array
 from trackviewer.formats.misfit import refuse_misfit, refuse_other_target, refuse_unclear_start
+from trackviewer.formats.mot_text import has_ids
 from trackviewer.formats.placement import to_run
 from trackviewer.formats.results import mot, otb_kit
 from trackviewer.formats.results.search import ResultFile
@@ -27,7 +28,7 @@ def read_result(
         if (earlier.anchor, earlier.repeat) == (later.anchor, later.repeat):
             raise InputError(f"{later.path.name} is a result for the same sequence. Keep one of the two.", earlier.path)
     first = ordered[0]
-    if sequence.truth and (len(first.sequences) > 1 or (benchmark == "mot" and mot.has_ids(first.path))):
+    if sequence.truth and (len(first.sequences) > 1 or (benchmark == "mot" and has_ids(first.path))):
         if reading != Reading():
             raise InputError(
                 "MOTChallenge rows state their own frames and format. Leave out the reading options.", first.path

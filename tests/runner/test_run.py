@@ -222,3 +222,13 @@ def test_a_dask_cluster_finishes_the_job_although_a_worker_is_killed(data):
         )
     assert (victims, report.done, report.failures) == ([], 3, [])
     assert tv.evaluate(tv.load(data, "out"))["Slow"].overall["aor"] == 1
+
+
+def test_force_leaves_no_value_of_the_tracker_before(data):
+    def values_after(extras):
+        code = f"class T:\n def init(self, image, box): pass\n def update(self, image): return [1, 2, 3, 4], {extras}"
+        tv.run(data / "ant", f"{write(data.parent / 'mine.py', code)}:T", "out", force=True)
+        return set(tv.load(data / "ant", "out").trial().results["T"].runs[0].track.values)
+
+    assert values_after({"peak_height": 2}) == {"peak_height", "time"}
+    assert values_after({}) == {"time"}

@@ -159,16 +159,10 @@ class Child:
             return Cancelled()
         lines = last_lines(self._log, self._log_start)
         hung = any(line.startswith("Timeout (") for line in lines)
-        own = [
-            line
-            for line in lines
-            if line and not any(part in line for part in (str(_WORKER), "threading.py", "hread 0x"))
-        ]
-        cause = (
-            f"took more than {self._spec.timeout:g} s over one step (--timeout)"
-            if hung
-            else f"died with status {status}"
-        )
+        ours = str(_WORKER), "threading.py", "hread 0x"  # In the watchdog's list of every thread's stack.
+        own = [line for line in lines if line and not any(part in line for part in ours)]
+        timed_out = f"took more than {self._spec.timeout:g} s over one step (--timeout)"
+        cause = timed_out if hung else f"died with status {status}"
         return TrackerError("\n".join([f"the tracker {cause}.", *own[-20:]]))
 
     def _watch(self) -> None:
@@ -183,7 +177,7 @@ class Child:
     def close(self) -> None:
         self._closed.set()
         self._watcher.join()
-        with suppress(OSError), self._process:
+        with suppress(OSError), self._process:  # Leaving it closes the pipes and waits for the end.
             pass
         self._store.close()
 

@@ -1,6 +1,5 @@
 """Running a tracker over a study, on this machine's cores or on a Dask cluster."""
 
-import itertools
 import math
 import tempfile
 import uuid
@@ -8,6 +7,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from trackviewer.formats.folder import absolute
@@ -154,20 +154,18 @@ def _perform_all(
     sizes = [sum(len(start.frames) for start in task.starts) for task in tasks]
     tracked = [0] * len(tasks)  # Frames so far. Other machines report only when a task ends.
     futures: list[Future[list[RunFailure]]] = []
+
+    def count(at: int) -> None:
+        tracked[at] += 1
+
     with os_errors(token, "write"):
         token.touch()
     try:
         for at, task in enumerate(tasks):
-            counter = itertools.count(1)
-
-            def count(at: int = at, counter: Iterator[int] = counter) -> None:
-                tracked[at] = next(counter)
-
-            futures.append(executor.submit(perform, task, count if local else None))
+            futures.append(executor.submit(perform, task, partial(count, at) if local else None))
         while wait(futures, 0.1).not_done:
-            progress(
-                sum(size if f.done() else n for f, size, n in zip(futures, sizes, tracked, strict=True)), sum(sizes)
-            )
+            done = (size if future.done() else n for future, size, n in zip(futures, sizes, tracked, strict=True))
+            progress(sum(done), sum(sizes))
     finally:
         token.unlink(missing_ok=True)
         for future in futures:

@@ -65,9 +65,8 @@ class Layout:
             return self.folder / "baseline" / stem / f"{stem}_{start.frames.start:08d}.txt"
         if protocol is Protocol.OPE and self.plan.repeat == 1 and self.benchmark != "got10k":
             return self.folder / f"{stem}.txt"
-        return (
-            self.folder / ("baseline" if protocol is Protocol.RESET else "") / stem / f"{stem}_{start.repeat:03d}.txt"
-        )
+        experiment = "baseline" if protocol is Protocol.RESET else ""
+        return self.folder / experiment / stem / f"{stem}_{start.repeat:03d}.txt"
 
     def save(self, start: Start, track: Track) -> None:
         path, protocol = self.path(start), self.plan.protocol
@@ -77,25 +76,21 @@ class Layout:
         if protocol is not Protocol.MULTISTART:
             track = track.placed(np.array(start.frames), start.frames.stop, State.SKIPPED)
         for name, column in track.values.items():
-            values = "".join(f"{'' if value != value else _number(value)}\n" for value in column.tolist())
+            lines = [f"{_number(value)}\n" for value in column.tolist()]
             if name == "time" and protocol is Protocol.OPE and start.repeat == 1:
                 place = self.folder / "times" if path.parent == self.folder else path.parent
-                _write(place / f"{self.stem}_time.txt", "".join(f"{_number(value)}\n" for value in column.tolist()))
-            else:
-                _write(path.with_name(f"{path.stem}_{file_stem(name)}.value"), values)
+                _write(place / f"{self.stem}_time.txt", "".join(lines))
+            else:  # VOT leaves the row of a frame without a value blank.
+                _write(path.with_name(f"{path.stem}_{file_stem(name)}.value"), "".join(lines).replace("nan", ""))
         codes = {} if protocol is Protocol.OPE else _CODES
         rows = zip(track.state.tolist(), track.boxes.tolist(), strict=True)
         _write(path, "".join(f"{codes.get(state) or ','.join(map(_number, box))}\n" for state, box in rows))
 
     def gather(self, starts: list[Start]) -> None:
         """The OTB kit has one file for all the runs on a sequence. It is made of those that are done."""
-        done = [
-            path for start in starts if self.plan.protocol in _KIT_PROTOCOLS and (path := self.path(start)).exists()
-        ]
-        if done:
-            _write(
-                self.folder / f"{self.stem}.json", json.dumps([read_json(p) | {"runCount": len(starts)} for p in done])
-            )
+        paths = map(self.path, starts) if self.plan.protocol in _KIT_PROTOCOLS else ()
+        if records := [read_json(path) | {"runCount": len(starts)} for path in paths if path.exists()]:
+            _write(self.folder / f"{self.stem}.json", json.dumps(records))
 
 
 def kit_record(tracker: str, sequence: str, protocol: Protocol, start: Start, track: Track) -> dict[str, Any]:

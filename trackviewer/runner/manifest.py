@@ -1,10 +1,12 @@
 """The record of what made a folder of results, so that runs of different trackers or settings are never mixed."""
 
 import json
+from collections.abc import Collection
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from trackviewer.formats.names import owner_of
 from trackviewer.formats.output import write_text
 from trackviewer.formats.text import read_json
 from trackviewer.model.errors import InputError, os_errors
@@ -33,7 +35,7 @@ def claim(
     path = folder / NAME
     if path.exists():
         known = read_json(path)
-        if not isinstance(known, dict) or known.get("version") != FORMAT_VERSION:
+        if not isinstance(known, dict) or known.get("version") != FORMAT_VERSION or not record.keys() <= known.keys():
             raise FolderTaken("it was written by another version of trackviewer. Choose another folder.", path)
         changed = [key for key, value in record["job"].items() if known["job"].get(key) != value]
         changed += [
@@ -46,7 +48,7 @@ def claim(
                 folder,
             )
         if force:
-            _remove_runs(folder, tuple(known["sequences"] if changed else sequences))
+            _remove_runs(folder, known["sequences"] if changed else sequences, known["sequences"] | sequences)
         if not changed:
             record["sequences"] = known["sequences"] | sequences
     elif folder.is_dir() and any(folder.iterdir()):
@@ -54,16 +56,13 @@ def claim(
     write_text(path, json.dumps(record, indent=1), None, force=True)
 
 
-def _remove_runs(folder: Path, stems: tuple[str, ...]) -> None:
+def _remove_runs(folder: Path, stems: Collection[str], all_stems: Collection[str]) -> None:
     with os_errors(folder, "clear"):
+        files = [path for path in folder.glob("*.value") if owner_of(path.stem, all_stems) in stems]
         for stem in stems:
-            own = [folder / f"{stem}.txt", folder / f"{stem}.json", folder / "times" / f"{stem}_time.txt"]
-            own += [path for path in folder.glob("*.value") if path.name.rpartition("_")[0] == stem]
-            for place in (folder / stem, folder / "baseline" / stem, folder / ".runs" / stem):
-                own += [
-                    p
-                    for p in place.glob("*")
-                    if p.name.startswith(f"{stem}_") and p.suffix in (".txt", ".value", ".json")
-                ]
-            for path in own:
-                path.unlink(missing_ok=True)
+            files += [folder / f"{stem}.txt", folder / f"{stem}.json", folder / "times" / f"{stem}_time.txt"]
+            places = folder / stem, folder / "baseline" / stem, folder / ".runs" / stem
+            inner = (path for place in places for path in place.glob("*") if path.name.startswith(f"{stem}_"))
+            files += [path for path in inner if path.suffix in (".txt", ".value", ".json")]
+        for path in files:
+            path.unlink(missing_ok=True)

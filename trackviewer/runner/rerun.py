@@ -62,13 +62,8 @@ class Rerun:
         """Returns the folder that opens as a result. It is a new one, numbered if the name is taken."""
         first = tracker_folder(output, self.name, Protocol.OPE)
         folder = next(own for own in numbered_folders(first) if not os.path.lexists(own))
-        record = kit_record(
-            self.name + folder.name.removeprefix(first.name),
-            self.sequence.name,
-            Protocol.OPE,
-            self.start,
-            track_of(self.outputs),
-        )
+        name = self.name + folder.name.removeprefix(first.name)
+        record = kit_record(name, self.sequence.name, Protocol.OPE, self.start, track_of(self.outputs))
         stem = Layout(folder, Plan(), study.benchmark, self.sequence.name).stem
         write_text(folder / f"{stem}.json", json.dumps([record]), study, force=False)
         return folder

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from trackviewer.metrics.raster import round_half_away
+from trackviewer.metrics.reset import RESTART_DELAY
 from trackviewer.model.errors import InputError
 from trackviewer.model.run import Protocol
 from trackviewer.model.sequence import NO_START, Sequence
@@ -27,12 +28,12 @@ class Plan:
     shifts: tuple[float, ...] = (0.1,)
     scales: tuple[float, ...] = (0.8, 0.9, 1.1, 1.2)
     failure_iou: float = 0.0
-    restart_delay: int = 5
+    restart_delay: int = RESTART_DELAY
     repeat: int = 1
 
     def __post_init__(self) -> None:
         if not (1 <= self.segments <= 1000 and 1 <= self.repeat <= 999 and self.restart_delay >= 1):
-            raise InputError("segments and repeats run from 1 to 999, and the restart comes at least 1 frame later.")
+            raise InputError("segments run from 1 to 1000, repeats to 999, and a restart is at least 1 frame later.")
         if not (all(0 < value <= 10 for value in self.shifts + self.scales) and 0 <= self.failure_iou < 1):
             raise InputError("shifts and scales lie above 0 and up to 10, and the failure overlap from 0 to below 1.")
         if self.repeat > 1 and self.protocol not in (Protocol.OPE, Protocol.RESET):
@@ -62,20 +63,16 @@ def starts(plan: Plan, sequence: Sequence, length: int, size: Size | None) -> li
         return Start(frames, tuple(truth.boxes[frames.start].tolist()), repeat=repeat)
 
     if plan.protocol is Protocol.TRE:
-        return [
-            start(own) for own in plan.ranges or (range(k, length) for k in tre_starts(sequence, plan.segments, length))
-        ]
+        segments = plan.ranges or [range(k, length) for k in tre_starts(sequence, plan.segments, length)]
+        return [start(frames) for frames in segments]
     if plan.protocol is Protocol.SRE:
         first = start(range(tre_starts(sequence, 1, length)[0], length))
         assert size is not None
-        return [
-            Start(first.frames, box, name) for name, box in sre_boxes(first.box, size, plan.shifts, plan.scales).items()
-        ]
+        boxes = sre_boxes(first.box, size, plan.shifts, plan.scales)
+        return [Start(first.frames, box, name) for name, box in boxes.items()]
     if plan.protocol is Protocol.MULTISTART:
-        return [
-            start(range(k, length) if forward else range(k, -1, -1))
-            for k, forward in _anchors(sequence, visible, length)
-        ]
+        anchors = _anchors(sequence, visible, length)
+        return [start(range(k, length) if forward else range(k, -1, -1)) for k, forward in anchors]
     return [start(range(int(visible[0]), length), repeat) for repeat in range(1, plan.repeat + 1)]
 
 

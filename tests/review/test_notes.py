@@ -184,3 +184,10 @@ def test_reviewed_failures_are_a_regression_set(benchmark_folder, cli):
         "--baseline",
         shutil.copytree(results / "Good", results / "Old"),
     )
+
+
+def test_a_failure_is_not_fixed_where_nothing_can_be_scored(benchmark_folder, cli):
+    write(benchmark_folder.data / "ant/groundtruth.txt", truth()[:1])
+    data, result = benchmark_folder.data / "ant", benchmark_folder.results / "Poor"
+    tv.add_note(tv.load(data), range(10, 15), tag="confirmed", tracker="Poor")
+    assert [own["status"] for own in cli.json("regress", data, result, status=1)["reviewed"]] == ["not run"]

@@ -8,7 +8,7 @@ from trackviewer.formats.text import read_json
 from trackviewer.model.errors import InputError
 from trackviewer.model.limits import MAX_ROWS
 from trackviewer.model.study import Study
-from trackviewer.review.note import Identity, Note
+from trackviewer.review.note import Identity, Note, identities
 
 FORMAT = "trackviewer-notes"
 FORMAT_VERSION = 1
@@ -16,19 +16,18 @@ FORMAT_VERSION = 1
 
 def to_json(study: Study, notes: list[Note]) -> str:
     """It holds no path, so it reads the same on any machine."""
-    identities = {name: Identity.of(study.trial(name).sequence) for name in {note.sequence for note in notes}}
+    known = identities(study, (note.sequence for note in notes))
     records = [
         {
             **asdict(note),
             "first": note.first + 1,
             "last": note.last + 1,
-            "identity": {key: getattr(identities[note.sequence], key) for key in ("truth", "pictures", "rows")},
+            "identity": {key: getattr(known[note.sequence], key) for key in ("truth", "pictures", "rows")},
         }
         for note in notes
     ]
-    return (
-        json.dumps({"format": FORMAT, "version": FORMAT_VERSION, "notes": records}, indent=1, ensure_ascii=False) + "\n"
-    )
+    content = {"format": FORMAT, "version": FORMAT_VERSION, "notes": records}
+    return json.dumps(content, indent=1, ensure_ascii=False) + "\n"
 
 
 def read_notes(path: Path) -> list[tuple[Identity, Note]]:
@@ -58,6 +57,5 @@ def read_notes(path: Path) -> list[tuple[Identity, Note]]:
 
 def notes_for(study: Study, notes: list[tuple[Identity, Note]]) -> list[Note]:
     """Those that belong to the study's sequences."""
-    names = {identity.name for identity, _ in notes} & set(study.sequences)
-    ours = {name: Identity.of(study.trial(name).sequence) for name in names}
+    ours = identities(study, {identity.name for identity, _ in notes}.intersection(study.sequences))
     return [note for identity, note in notes if identity.name in ours and ours[identity.name].is_same(identity)]

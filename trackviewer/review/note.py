@@ -2,6 +2,7 @@
 
 import hashlib
 import uuid
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -10,6 +11,7 @@ import numpy as np
 from trackviewer.media.listing import frame_names
 from trackviewer.model.errors import InputError
 from trackviewer.model.sequence import Sequence
+from trackviewer.model.study import Study
 
 BAD_TRUTH = "bad ground truth"
 NO_FAILURE = "not a failure"
@@ -78,6 +80,10 @@ class Identity:
             return both_seen or self.place == other.place
         corrected = bool(self.place) and self.place == other.place and (both_seen or self.rows == other.rows)
         return self.truth == other.truth or corrected
+
+
+def identities(study: Study, sequences: Iterable[str]) -> dict[str, Identity]:
+    return {name: Identity.of(study.trial(name).sequence) for name in dict.fromkeys(sequences)}
 
 
 def _digest(data: bytes) -> str:

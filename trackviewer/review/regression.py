@@ -5,6 +5,7 @@ from typing import Any
 
 from trackviewer.analysis.episodes import FailureRule
 from trackviewer.analysis.inbox import Failure, failures
+from trackviewer.analysis.scoring import why_unscorable
 from trackviewer.model.errors import InputError
 from trackviewer.model.study import Study
 from trackviewer.review.note import BAD_TRUTH, NO_FAILURE, Note
@@ -49,7 +50,7 @@ def regression(
 
     def status(note: Note) -> str:
         trial = study.trial(note.sequence)
-        if tracker not in trial.results or trial.sequence.truth is None:
+        if tracker not in trial.results or why_unscorable(trial.sequence):
             return NOT_RUN
         return STILL_FAILING if any(note.overlaps(item.sequence, item.first, item.last) for item in own) else FIXED
 
@@ -57,12 +58,9 @@ def regression(
     by_sequence: dict[str, list[Note]] = {}
     for note in known:
         by_sequence.setdefault(note.sequence, []).append(note)
-    return Regression(
-        tracker,
-        [(note, status(note)) for note in verdicts if note.tag not in (BAD_TRUTH, NO_FAILURE)],
-        [
-            f
-            for f in own
-            if not any(note.overlaps(f.sequence, f.first, f.last) for note in by_sequence.get(f.sequence, ()))
-        ],
-    )
+
+    def is_known(item: Failure) -> bool:
+        return any(note.overlaps(item.sequence, item.first, item.last) for note in by_sequence.get(item.sequence, ()))
+
+    reviewed = [(note, status(note)) for note in verdicts if note.tag not in (BAD_TRUTH, NO_FAILURE)]
+    return Regression(tracker, reviewed, [item for item in own if not is_known(item)])

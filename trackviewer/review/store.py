@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import astuple
 from pathlib import Path
 
@@ -12,7 +12,7 @@ import platformdirs
 from trackviewer.model.errors import InputError
 from trackviewer.model.limits import MAX_ROWS
 from trackviewer.model.study import Study
-from trackviewer.review.note import Identity, Note
+from trackviewer.review.note import Identity, Note, identities
 
 FORMAT_VERSION = 1
 _SCHEMA = (
@@ -44,14 +44,13 @@ class NoteStore:
         if not self.path.exists():
             return []
         with self._transaction(write=False) as database:
-            if database is None:
+            if not _version(database):
                 return []
             noted = {name for (name,) in database.execute("SELECT name FROM sightings JOIN notes USING (sequence)")}
-        identities = [Identity.of(study.trial(name).sequence) for name in study.sequences if name in noted]
+        ours = identities(study, noted.intersection(study.sequences))
         found, unseen = [], []
         with self._transaction(write=False) as database:
-            assert database is not None
-            for identity in identities:
+            for identity in ours.values():
                 sightings = _sightings(database, identity)
                 for sequence in {number for number, _ in sightings}:
                     query = "SELECT first, last, text, tag, tracker, id, changed FROM notes WHERE sequence = ?"
@@ -66,14 +65,13 @@ class NoteStore:
     def save(self, study: Study, notes: Iterable[Note]) -> None:
         """Add these notes, or replace those with the same id."""
         notes = list(notes)
-        identities = {name: Identity.of(study.trial(name).sequence) for name in {note.sequence for note in notes}}
-        self.save_identified((identities[note.sequence], note) for note in notes)
+        known = identities(study, (note.sequence for note in notes))
+        self.save_identified((known[note.sequence], note) for note in notes)
 
     def save_identified(self, notes: Iterable[tuple[Identity, Note]], only_newer: bool = False) -> int:
         """Returns how many notes were written. With `only_newer`, a stored note that was changed later stays."""
         written = 0
         with self._transaction(write=True) as database:
-            assert database is not None
             for identity, note in notes:
                 known = _sightings(database, identity)
                 (fresh,) = database.execute("SELECT coalesce(max(sequence), 0) + 1 FROM sightings").fetchone()
@@ -89,35 +87,30 @@ class NoteStore:
 
     def delete(self, notes: Iterable[Note]) -> None:
         with self._transaction(write=True) as database:
-            assert database is not None
             database.executemany("DELETE FROM notes WHERE id = ?", [(note.id,) for note in notes])
 
     def _remember(self, sightings: list[tuple[object, ...]]) -> None:
         """So that a moved dataset can be corrected later. Notes must stay readable where this cannot be written."""
-        try:
-            with self._transaction(write=True) as database:
-                assert database is not None
-                database.executemany(_ADD_SIGHTING, sightings)
-        except InputError:
-            return
+        with suppress(InputError), self._transaction(write=True) as database:
+            database.executemany(_ADD_SIGHTING, sightings)
 
     @contextmanager
-    def _transaction(self, write: bool) -> Iterator[sqlite3.Connection | None]:
-        """None when reading a store that has never been written to."""
+    def _transaction(self, write: bool) -> Iterator[sqlite3.Connection]:
+        """The first one that writes makes the tables."""
         try:
             if write:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             # The default journal, not WAL: home folders are often on network mounts, where WAL is unsafe.
             with closing(sqlite3.connect(self.path, timeout=20, isolation_level=None)) as database:
                 database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-                (version,) = database.execute("PRAGMA user_version").fetchone()
+                version = _version(database)
                 if version > FORMAT_VERSION:
                     problem = "these notes were written by a newer trackviewer. Upgrade; the file is untouched."
                     raise InputError(problem, self.path)
                 if version == 0 and write:
                     for statement in _SCHEMA:
                         database.execute(statement)
-                yield database if version or write else None
+                yield database
                 database.execute("COMMIT")
         except (sqlite3.Error, OSError, UnicodeError) as error:
             remedy = "Free some space or check the permissions, then try again" if write else "Restore it from a backup"
@@ -125,6 +118,11 @@ class NoteStore:
             raise InputError(
                 f"the notes cannot be {doing} ({error}). {remedy}; nothing was changed.", self.path
             ) from error
+
+
+def _version(database: sqlite3.Connection) -> int:
+    """0 for a store that has never been written to."""
+    return database.execute("PRAGMA user_version").fetchone()[0]
 
 
 def _sightings(database: sqlite3.Connection, identity: Identity) -> list[tuple[int, Identity]]:

@@ -42,10 +42,10 @@ def hints(lane: Lane, sequence: Sequence) -> list[tuple[str, str]]:
     frames = frames.clip(0, len(lane.iou) - 1)
     true_state = lane.truth.state[frames]
     iou = np.where(lane.track.state[frames] == State.INITIALISED.value, 1, lane.iou[frames])
-    edges = np.array([(0, episode.first, episode.last + 1) for episode in lane.episodes]).ravel()
-    edges[3::3] = edges[2:-1:3]
-    # The best IoU since the episode before.
-    peak = np.fmax.reduceat(np.append(lane.iou, 0), edges)[2 if lane.run.backward else 0 :: 3]
+    # These cut the frames into stretches that lie between and within episodes by turns.
+    edges = [0, *(edge for episode in lane.episodes for edge in (episode.first, episode.last + 1))]
+    between = np.fmax.reduceat(np.append(lane.iou, 0), edges)[::2]
+    peak = between[1:] if lane.run.backward else between[:-1]  # The best IoU since the episode before.
 
     def window(rows: Floats, real: Bools) -> tuple[Floats, Floats]:
         """The boxes around each onset, and how far their centre moves from frame to frame."""

@@ -21,11 +21,8 @@ _NO_FILE = "there is no result file for this sequence."
 
 def check(study: Study, progress: Progress = no_progress) -> list[Finding]:
     """Everything that is missing, unreadable or misaligned."""
-    return [
-        finding
-        for own in sweep(study, partial(check_trial, study), study.sequences, progress).values()
-        for finding in own
-    ]
+    by_sequence = sweep(study, partial(check_trial, study), study.sequences, progress)
+    return [finding for findings in by_sequence.values() for finding in findings]
 
 
 def check_trial(study: Study, trial: Trial) -> list[Finding]:

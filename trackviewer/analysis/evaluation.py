@@ -15,6 +15,8 @@ from trackviewer.model.errors import Finding, InputError, Progress, listing, no_
 from trackviewer.model.run import Protocol
 from trackviewer.model.study import Study, Trial
 
+_EAO_PROTOCOLS = frozenset({Protocol.RESET, Protocol.MULTISTART})
+
 
 @dataclass(frozen=True, eq=False)
 class TrackerScores:
@@ -159,19 +161,14 @@ class Evaluation:
                         key: {"x": finite_list(curve.x), "y": finite_list(curve.y)}
                         for key, curve in own.overall.curves.items()
                     }
-        has_eao = bool({Protocol.RESET, Protocol.MULTISTART} & set(self.protocols))
-        return {
+        content: dict[str, Any] = {
             "rules": self.rules,
             "protocol": self.protocol,
             "thresholds": {"iou": self.settings.iou_threshold, "px": self.settings.pixel_threshold},
-            **(
-                {"eao_range": [self.interval.low, self.interval.high], "eao_range_source": self.interval.source}
-                if has_eao
-                else {}
-            ),
-            "warnings": self.warnings,
-            "trackers": trackers,
         }
+        if not _EAO_PROTOCOLS.isdisjoint(self.protocols):
+            content |= {"eao_range": [self.interval.low, self.interval.high], "eao_range_source": self.interval.source}
+        return content | {"warnings": self.warnings, "trackers": trackers}
 
 
 def finite_list(values: Any) -> list[float | None]:
@@ -196,7 +193,7 @@ def assemble(
     """From the scores of each sequence by tracker."""
     parts = [part for own in scored.values() for part in own.values()]
     lengths = [next(iter(own.values())).length for own in scored.values() if any(part.runs for part in own.values())]
-    uses_eao = any(part.protocol in (Protocol.RESET, Protocol.MULTISTART) for part in parts)
+    uses_eao = any(part.protocol in _EAO_PROTOCOLS for part in parts)
     interval = eao_range(given_range, study.stack, lengths if uses_eao else [])
     trackers = {
         name: TrackerScores(name, {s: own[name] for s, own in scored.items() if name in own}, settings.rule, interval)

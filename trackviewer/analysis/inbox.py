@@ -19,7 +19,7 @@ from trackviewer.metrics.rules import RULES, Rule
 from trackviewer.model.errors import Progress, no_progress
 from trackviewer.model.run import Run
 from trackviewer.model.study import Study, Trial
-from trackviewer.model.track import State
+from trackviewer.model.track import Bools, State
 
 RECORD_KEYS = ("tracker", "sequence", "run", "first", "last")
 _TOGETHER = 5
@@ -130,7 +130,7 @@ def sequence_failures(comparison: Comparison, rule: Rule) -> SequenceFailures:
     return SequenceFailures(sorted(found, key=lambda failure: failure.first), counts)
 
 
-def _confident(lane: Lane, lost: np.ndarray) -> list[bool]:
+def _confident(lane: Lane, lost: Bools) -> list[bool]:
     """Whether the tracker was as sure during each episode as on three quarters of the frames that it got right."""
     confidence = lane.track.values.get("confidence")
     right = np.empty(0) if confidence is None else confidence[~lost & (lane.iou > 0) & ~np.isnan(confidence)]

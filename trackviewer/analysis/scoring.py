@@ -20,6 +20,11 @@ from trackviewer.model.track import Floats, Size, State, Track
 WHOLE = slice(None)
 PROFILE_CELLS = 48
 _CELLS = np.arange(PROFILE_CELLS)
+PROTOCOL_KEYS = {
+    Protocol.RESET: ("eao", "accuracy", "robustness", "failures"),
+    Protocol.MULTISTART: ("eao", "accuracy", "robustness"),
+    Protocol.LONGTERM: ("f", "precision", "recall"),
+}
 
 
 @dataclass(frozen=True)
@@ -126,27 +131,33 @@ def score_sequence(sequence: Sequence, result: Result, settings: Settings, frame
             rates = 1 / seconds[frames][seconds[frames] > 0]
             tally["fps"] = Ratio(float(rates.sum()), len(rates))
         absent_hits += int((judged.free_hits & truth.where(State.ABSENT))[frames].sum())
-        score = RunScore(run.label, tally, episodes, np.fmin.reduceat(iou, _CELLS * len(iou) // PROFILE_CELLS))
-
-        # Outside a VOT folder, a reset run that never fails is told from a one-pass run only by its sibling sequences.
-        starts_with_code = (
-            protocol is Protocol.OPE and track.state[0] == State.INITIALISED and np.isnan(track.boxes[0, 0])
-        )
-        if rule.regions and (protocol is Protocol.RESET or starts_with_code):
-            for_eao = overlaps
-            if rule.regions == "pysot" and (size := size or image_size(sequence)):
-                overlaps = region_overlap(track, sequence, rule, size, iou)
-                for_eao = region_overlap(track, sequence, rule, (size[0] - 1, size[1] - 1), iou)
-            score = replace(score, restarts=reset.reset_run(track, overlaps, for_eao, rule.regions))
+        profile = np.fmin.reduceat(iou, _CELLS * len(iou) // PROFILE_CELLS)
+        restarts = anchor = long = None
+        if rule.regions and _may_be_reset_run(track, protocol):
+            restarts = _reset_run(track, sequence, rule, size, overlaps)
         if protocol is Protocol.MULTISTART and rule.regions in ("vot", "shapes"):
             order = run.order(len(truth))
-            score = replace(score, anchor=multistart.anchor_run(overlaps[order], truth.where(State.VISIBLE)[order]))
+            anchor = multistart.anchor_run(overlaps[order], truth.where(State.VISIBLE)[order])
         if protocol is Protocol.LONGTERM and rule.regions:
-            score = replace(score, long=longterm.long_run(track, truth, overlaps, sequence.tags.get("evaluation")))
-        runs.append(score)
+            long = longterm.long_run(track, truth, overlaps, sequence.tags.get("evaluation"))
+        runs.append(RunScore(run.label, tally, episodes, profile, restarts, anchor, long))
     late = protocol is Protocol.OPE and result.runs[0].start > len(truth) / 20
     start = result.runs[0].start if late else 0
     return SequenceScore(*about, protocol, runs, absent_hits=absent_hits, start=start)
+
+
+def _may_be_reset_run(track: Track, protocol: Protocol) -> bool:
+    """Outside a VOT folder, a reset run that never fails is told from a one-pass run only by its sibling sequences."""
+    starts_with_code = track.state[0] == State.INITIALISED and np.isnan(track.boxes[0, 0])
+    return protocol is Protocol.RESET or (protocol is Protocol.OPE and starts_with_code)
+
+
+def _reset_run(track: Track, sequence: Sequence, rule: Rule, size: Size | None, overlaps: Floats) -> reset.ResetRun:
+    for_eao = overlaps
+    if rule.regions == "pysot" and (size := size or image_size(sequence)):  # Its EAO ends the image a pixel sooner.
+        overlaps = region_overlap(track, sequence, rule, size, overlaps)
+        for_eao = region_overlap(track, sequence, rule, (size[0] - 1, size[1] - 1), overlaps)
+    return reset.reset_run(track, overlaps, for_eao, str(rule.regions))
 
 
 def common_protocol(protocols: set[Protocol]) -> Protocol:
@@ -168,14 +179,12 @@ def summarise(
     if (speed := averaged({"fps": tally["fps"]} for tally in tallies if "fps" in tally).get("fps")) is not None:
         scores.set_ratio("fps", speed, "")
 
-    if protocol is Protocol.RESET and (
-        resets := [own for p in parts if (own := [r.restarts for r in p.runs if r.restarts])]
-    ):
+    resets = [own for part in parts if (own := [run.restarts for run in part.runs if run.restarts])]
+    if resets and protocol is Protocol.RESET:
         reset.add_scores(scores, resets, str(rule.regions), interval)
-    anchored = [(p.length, found) for p in parts if (found := [r.anchor for r in p.runs if r.anchor])]
-    if anchored:
+    if anchored := [(part.length, runs) for part in parts if (runs := [run.anchor for run in part.runs if run.anchor])]:
         multistart.add_scores(scores, anchored, interval)
-    if long := {part: runs for part in parts if (runs := [run.long for run in part.runs if run.long])}:
+    if long := {part: found for part in parts if (found := [run.long for run in part.runs if run.long])}:
         longterm.add_scores(scores, list(long.values()), str(rule.regions), confidence)
         if rule.regions != "pysot":
             longterm.add_quality(scores, list(long.values()), [part.scene for part in long])
@@ -184,13 +193,6 @@ def summarise(
         if key not in scores.values:
             scores.set(key, None, f"the rule {rule.name} has no {protocol} scores; use {others}" if parts else reason)
     return scores
-
-
-PROTOCOL_KEYS = {
-    Protocol.RESET: ("eao", "accuracy", "robustness", "failures"),
-    Protocol.MULTISTART: ("eao", "accuracy", "robustness"),
-    Protocol.LONGTERM: ("f", "precision", "recall"),
-}
 
 
 def headline(scores: Scores, protocol: Protocol) -> str:

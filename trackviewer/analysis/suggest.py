@@ -22,16 +22,10 @@ def suggest_frames(
             parts = [part for part in np.array_split(np.arange(len(interest)), columns) if len(part)]
             inner = [part[len(part) // 6 : len(part) - len(part) // 6] for part in parts]
             frames = [int(part[interest[part].argmax()]) for part in inner]
-            candidates.append(
-                (
-                    trial.sequence.footage is not None,
-                    interest[frames].mean() + interest.mean(),
-                    trial.sequence.name,
-                    frames,
-                )
-            )
-    candidates.sort(key=lambda candidate: candidate[:2], reverse=True)
-    return {name: frames for _, _, name, frames in candidates[:rows]}
+            rank = trial.sequence.footage is not None, interest[frames].mean() + interest.mean()
+            candidates.append((rank, trial.sequence.name, frames))
+    candidates.sort(key=lambda candidate: candidate[0], reverse=True)
+    return {name: frames for _, name, frames in candidates[:rows]}
 
 
 def _interest(comparison: Comparison, tracker: str | None, fails: bool) -> Floats:

@@ -6,9 +6,11 @@ import click
 
 from trackviewer.cli.options import rules_option, takes_form, takes_sources
 from trackviewer.cli.printing import findings_of, finish, open_study, print_json, print_tables, progress_bar
-from trackviewer.model.errors import InputError
+from trackviewer.model.errors import InputError, count_of
 
 if TYPE_CHECKING:
+    from trackviewer.analysis.difference import Span
+    from trackviewer.export.tables import Table
     from trackviewer.model.sources import Sources
 
 
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
 def command(sources: "Sources", rules: str | None, top: int, seed: int, form: str | None) -> None:
     """Find the frames behind a difference in AUC."""
     from trackviewer.analysis.difference import diff
-    from trackviewer.export.tables import Cell, Column, Table, to_csv
+    from trackviewer.export.tables import to_csv
 
     study = open_study(sources)
     if len(study.trackers) != 2:
@@ -36,25 +38,19 @@ def command(sources: "Sources", rules: str | None, top: int, seed: int, form: st
         click.echo(to_csv(records, ("sequence", "first", "last", "delta")), nl=False)
     else:
         click.echo("\n".join(found.summary()) + "\n")
-        columns = [
-            Column("Sequence"),
-            Column("First"),
-            Column("Last"),
-            Column("AUC points", 2, signed=True),
-            Column("What"),
-        ]
-        tables = []
-        for title, spans in (
-            ("Losses", [s for s in found.spans if s.delta < 0]),
-            ("Gains", [s for s in found.spans if s.delta >= 0]),
-        ):
-            rows: list[list[Cell]] = [[s.sequence, s.first + 1, s.last + 1, 100 * s.delta, s.kind] for s in spans[:top]]
-            rest = [f"And {len(spans) - top} more, together {100 * sum(s.delta for s in spans[top:]):+.2f}."] * (
-                len(spans) > top
-            )
-            tables.append(
-                Table(f"{title}: {len(spans)} spans, {100 * sum(s.delta for s in spans):+.2f}", columns, rows, rest)
-            )
-        print_tables(tables)
+        losses, gains = [s for s in found.spans if s.delta < 0], [s for s in found.spans if s.delta >= 0]
+        print_tables([_span_table("Losses", losses, top), _span_table("Gains", gains, top)])
         click.echo(f"\nRemainder, in no span: {100 * found.remainder:+.2f}")
     finish(findings)
+
+
+def _span_table(title: str, spans: list["Span"], top: int) -> "Table":
+    from trackviewer.export.tables import Cell, Column, Table
+
+    def points(some: list["Span"]) -> str:
+        return f"{100 * sum(span.delta for span in some):+.2f}"
+
+    columns = [*map(Column, ("Sequence", "First", "Last")), Column("AUC points", 2, signed=True), Column("What")]
+    rows: list[list[Cell]] = [[s.sequence, s.first + 1, s.last + 1, 100 * s.delta, s.kind] for s in spans[:top]]
+    rest = [f"And {len(spans) - top} more, together {points(spans[top:])}."] if len(spans) > top else []
+    return Table(f"{title}: {count_of(len(spans), 'span')}, {points(spans)}", columns, rows, rest)

@@ -92,9 +92,8 @@ def _side_by_side(study: "Study", form: str | None, options: dict[str, Any]) -> 
     if form == "json":
         print_json(comparison.to_dict())
     elif form == "csv":
-        click.echo(
-            to_csv(r for own in comparison.evaluations.values() for r in score_records(own, False, False)), nl=False
-        )
+        records = (record for own in comparison.evaluations.values() for record in score_records(own, False, False))
+        click.echo(to_csv(records), nl=False)
     else:
         _print(rule_tables(comparison), form)
     finish(findings_of(study))

@@ -7,7 +7,7 @@ import click
 
 from trackviewer.cli.options import FRAMES, PATH, force_option, frame_range, output_option, takes_form, takes_sources
 from trackviewer.cli.printing import open_study, print_json, print_tables
-from trackviewer.model.errors import InputError
+from trackviewer.model.errors import InputError, count_of
 
 if TYPE_CHECKING:
     from trackviewer.model.sources import Sources
@@ -76,7 +76,7 @@ def export(sources: "Sources", output: Path, force: bool) -> None:
     study = open_study(sources)
     notes = NoteStore().notes(study)
     export_notes(study, notes, output, force)
-    click.echo(f"Wrote {len(notes)} notes to {output}", err=True)
+    click.echo(f"Wrote {count_of(len(notes), 'note')} to {output}", err=True)
 
 
 @command.command("import")
@@ -87,6 +87,5 @@ def import_notes(file: Path) -> None:
     from trackviewer.review.store import NoteStore
 
     notes = read_notes(file)
-    click.echo(
-        f"{NoteStore().save_identified(notes, only_newer=True)} of {len(notes)} notes were new or newer.", err=True
-    )
+    written = NoteStore().save_identified(notes, only_newer=True)
+    click.echo(f"{written} of {len(notes)} notes were new or newer.", err=True)

@@ -50,9 +50,8 @@ def command(
     elif form == "csv":
         click.echo(to_csv(records, ("status", "sequence", "first", "last")), nl=False)
     else:
-        counts = [f"{found.count(status)} {status}" for status in (FIXED, STILL_FAILING, NOT_RUN)] + [
-            f"{len(found.new)} new"
-        ]
+        counts = [f"{found.count(status)} {status}" for status in (FIXED, STILL_FAILING, NOT_RUN)]
+        counts.append(f"{len(found.new)} new")
         rows: list[list[Cell]] = [
             [r["status"], r["sequence"], r["first"], r["last"], r.get("tag", r.get("cause"))] for r in records
         ]

@@ -10,15 +10,12 @@ from typing import Any
 import numpy as np
 
 from trackviewer.demo.sequences import FRAMES, STORIES, Story, film
-from trackviewer.formats.placement import to_truth
-from trackviewer.formats.rows import Rows
 from trackviewer.media.frames import Pixels
 from trackviewer.media.opencv import cv2
 from trackviewer.model.errors import os_errors
 from trackviewer.model.run import Protocol
 from trackviewer.model.sequence import Sequence
-from trackviewer.model.sources import Reading
-from trackviewer.model.track import Track
+from trackviewer.model.track import State, Track
 from trackviewer.runner.drive import Output, drive, track_of
 from trackviewer.runner.layout import Layout
 from trackviewer.runner.starts import Plan, starts
@@ -65,8 +62,8 @@ def _build_sequence(root: Path, story: Story, seed: int) -> None:
     np.savetxt(folder / "groundtruth.txt", rows, "%g", ",")
     np.savetxt(folder / "occlusion.tag", covered, "%d")
 
-    sequence = Sequence(story.name)
-    sequence = Sequence(story.name, to_truth(Rows(Track.of_boxes(rows)), Reading(), sequence, None))
+    state = np.array([State.VISIBLE if box else State.ABSENT for box in boxes], np.uint8)
+    sequence = Sequence(story.name, Track(rows, state))
     for tracker, plan in ((NCC(), Plan(Protocol.OPE)), (MOSSE(), Plan(Protocol.RESET))):
         (start,) = starts(plan, sequence, FRAMES, None)
         outputs = drive(_InProcess(tracker, list(images)), start, plan, sequence.truth)

@@ -8,7 +8,7 @@ from trackviewer.demo import art
 
 FRAMES = 150
 Box = tuple[int, int, int, int]
-Path = Callable[[float], tuple[float, float, float]]
+Route = Callable[[float], tuple[float, float, float]]
 """From time, 0 to 1, to the centre and the width."""
 
 
@@ -16,8 +16,8 @@ Path = Callable[[float], tuple[float, float, float]]
 class Story:
     name: str
     colours: tuple[art.Colour, art.Colour, art.Colour]
-    target: Path
-    double: Path | None = None
+    target: Route
+    double: Route | None = None
     has_tower: bool = False
 
 

@@ -13,7 +13,7 @@ from trackviewer.model.errors import InputError, Repair
 from trackviewer.model.run import Run
 from trackviewer.model.sequence import Sequence
 from trackviewer.model.sources import BOX_FORMATS, TRUTH
-from trackviewer.model.track import Boxes, State, Track, is_box
+from trackviewer.model.track import Boxes, Floats, State, Track, is_box
 
 _EARLY = 8
 """No working tracker is lost this soon after its start, so these rows say the most."""
@@ -109,7 +109,7 @@ def _round_factor(factor: float) -> float:
     return float(f"{nearest:.6g}" if abs(nearest / factor - 1) < 0.025 else f"{factor:.3g}")
 
 
-def _far_better(other: np.ndarray, as_read: np.ndarray) -> bool:
+def _far_better(other: Floats, as_read: Floats) -> bool:
     telling = np.maximum(other, as_read) > 0.4
     gain = (other - as_read)[telling]
     return bool(

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trackviewer.formats.rows import Rows
 from trackviewer.media.footage import image_size
@@ -120,7 +121,7 @@ def to_run(
     return Run(track, start, path=path)
 
 
-def _result_states(track: Track) -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
+def _result_states(track: Track) -> NDArray[np.uint8]:
     """Between a failure and the restart the tracker is not run. Anywhere else, code 0 means that it gave nothing."""
     state = np.where(track.where(State.SKIPPED), np.uint8(State.NO_OUTPUT), track.state)
     if track.where(State.FAILED).any():

@@ -1,17 +1,22 @@
 """The trackers that the user's RESULTS name, each with its files by sequence."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
 from trackviewer.formats.dataset import Dataset
 from trackviewer.formats.folder import Folder, absolute
-from trackviewer.formats.results.search import EXPERIMENTS, ResultFile, find_files, identify_file, tracker_names
+from trackviewer.formats.results.search import EXPERIMENTS, ResultFile, find_files, identify_file
 from trackviewer.model.errors import InputError, listing
 from trackviewer.model.sources import TRUTH, Source, Sources
 
 Outputs = dict[str, list[ResultFile] | object]
 """By sequence: result files, or an array."""
+_NO_TRACKER = re.compile(
+    r"(results?_)?(ope|tre|sre)(_.*)?|otb\W?\d*|lasot\w*|got\W?10k|trackingnet|uav\w*|nfs\w*|tnl2k|tc128|vots?\d{4}|30|240",
+    re.I,
+)
 
 
 def find_trackers(sources: Sources, dataset: Dataset, notices: list[str]) -> dict[str, Outputs]:
@@ -37,7 +42,7 @@ def find_trackers(sources: Sources, dataset: Dataset, notices: list[str]) -> dic
         for file in files:
             for sequence in file.sequences:
                 by_owner[file.owner][sequence].append(file)
-        for owner, own_name in tracker_names(list(by_owner), root).items():
+        for owner, own_name in _tracker_names(list(by_owner), root).items():
             label = own_name if name is None else name if len(by_owner) == 1 else f"{name}/{own_name}"
             outputs: Outputs = dict(by_owner[owner])
             if label in trackers and (name or places.get(label) == owner) and _merge(trackers[label], outputs):
@@ -118,6 +123,24 @@ def _merge(known: Outputs, more: Outputs) -> bool:
         merged[sequence] = earlier + files
     known.update(merged)
     return True
+
+
+def _tracker_names(owners: list[tuple[str, ...]], root: Path) -> dict[tuple[str, ...], str]:
+    """The shortest name that tells each tracker under `root` from the others."""
+    depth = len(root.parts)
+    choices: dict[tuple[str, ...], list[str]] = {}
+    for owner in owners:
+        parts = [part.removesuffix("_tracking_result") for part in owner if part]
+        telling = [part for part in parts[depth:] if not _NO_TRACKER.fullmatch(part) and "result" not in part.lower()]
+        above = [part for part in parts if not _NO_TRACKER.fullmatch(part)] or parts
+        if "" in owner:  # The file's own name says it.
+            telling = [parts[-1]]
+        short = "/".join(telling or above[-2 if above[-1] == "default" else -1 :]).removesuffix("/default")
+        choices[owner] = [short, "/".join(parts[depth:]) or short]
+    claims = defaultdict(list)
+    for owner, (short, _) in choices.items():
+        claims[short].append(owner)
+    return {owner: short if len(claims[short]) == 1 else long for owner, (short, long) in choices.items()}
 
 
 def _told_apart(label: str, owner: tuple[str, ...], rival: tuple[str, ...]) -> str:

@@ -41,9 +41,8 @@ def long_run(track: Track, truth: Track, overlaps: Floats, evaluated: Bools | No
         "vots_adq": Ratio(int((unseen & silent).sum()), int(unseen.sum()) if unseen.sum() > 10 else 0),
     }
     confidence = track.values.get("confidence", np.full(len(track), np.nan))
-    return LongRun(
-        overlaps, confidence, int((visible | (~no_region(truth) & ~truth.where(State.ABSENT))).sum()), quality
-    )
+    present = visible | (~no_region(truth) & ~truth.where(State.ABSENT))
+    return LongRun(overlaps, confidence, int(present.sum()), quality)
 
 
 def add_quality(scores: Scores, sequences: list[list[LongRun]], scenes: list[str]) -> None:

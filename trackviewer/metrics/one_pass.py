@@ -14,6 +14,8 @@ from trackviewer.model.sequence import Sequence
 from trackviewer.model.track import Bools, Boxes, Floats, Size, State, Track, has_nan, is_box
 
 _FREE_HIT = -1.0
+_POINTS = {"sr50": ("success", 0.5), "sr75": ("success", 0.75), "p20": ("precision", 20.0), "np20": ("normalised", 0.2)}
+"""The scores that are read off a curve at one threshold."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +77,7 @@ def judge(run: Run, sequence: Sequence, rule: Rule, size: Size | None, region_ov
     return Judged(*measured, counted, counted & ~untrusted)
 
 
-def needs_repair(track: Track, rule: Rule) -> Bools:
+def _needs_repair(track: Track, rule: Rule) -> Bools:
     silent = np.flatnonzero(track.where(State.NO_OUTPUT))
     rows = track.boxes[silent]
     invalid = np.zeros(len(track), bool)
@@ -88,7 +90,7 @@ def needs_repair(track: Track, rule: Rule) -> Bools:
 
 
 def _repaired(track: Track, true: Boxes, rule: Rule, run: Run) -> Boxes:
-    invalid = needs_repair(track, rule)
+    invalid = _needs_repair(track, rule)
     invalid[: run.start + 1] = invalid[len(run.track) :] = False  # A missing tail stays no output under every rule.
     if not invalid.any():
         return track.boxes
@@ -138,7 +140,7 @@ def _bad_truth(truth: Track, centers: Floats, rule: Rule) -> tuple[Bools, Bools,
     return bad, bad, bad
 
 
-def overlap_hits(overlap: Floats, thresholds: Floats, rule: Rule) -> Floats:
+def _overlap_hits(overlap: Floats, thresholds: Floats, rule: Rule) -> Floats:
     """How many of the values pass each threshold."""
     ordered = np.sort(overlap)  # NaN sorts last.
     known = ordered.searchsorted(np.inf, "right")
@@ -179,7 +181,7 @@ def tally(judged: Judged, rule: Rule, iou_threshold: float, pixel_threshold: flo
     overlap, error = judged.overlap[frames], judged.error_px[frames]
     count = int(counted.sum())
     rows = slice(None) if count == len(counted) else counted
-    success = overlap_hits(overlap[rows], np.append(rule.overlap_grid, iou_threshold), rule)
+    success = _overlap_hits(overlap[rows], np.append(rule.overlap_grid, iou_threshold), rule)
     precision = _error_hits(error[rows], np.append(rule.pixel_grid, pixel_threshold), rule)
     errors = error[trusted & (error >= 0)]
     return {
@@ -193,32 +195,22 @@ def tally(judged: Judged, rule: Rule, iou_threshold: float, pixel_threshold: flo
     }
 
 
-_POINTS = {
-    "success": {"sr50": 0.5, "sr75": 0.75},
-    "precision": {"p20": 20.0},
-    "normalised": {"np20": 0.2},
-}
-
-
 def add_scores(scores: Scores, total: Tally, rule: Rule, reason: str) -> None:
     """`reason` explains a tally that has no frames."""
     grids = {"success": rule.overlap_grid, "precision": rule.pixel_grid, "normalised": rule.normalised_grid}
-    rates = {}
     for name, grid in grids.items():
-        ratio = total.get(name)
-        rates[name] = ratio.total / ratio.count if ratio and ratio.count else np.full(len(grid), np.nan)
-        if ratio and ratio.count:
-            scores.curves[name] = Curve(grid, np.asarray(rates[name]))
-    success, precision, normalised = (np.asarray(rate) for rate in rates.values())
-    scores.set("auc", success @ auc_weights(rule), reason)
-    for name, points in _POINTS.items():
-        for key, threshold in points.items():
-            scores.set(key, np.asarray(rates[name])[round(threshold / grids[name][1])], reason)
+        if (ratio := total.get(name)) and ratio.count:
+            scores.curves[name] = Curve(grid, np.asarray(ratio.total / ratio.count))
+    rates = {name: scores.curves[name].y if name in scores.curves else grid * np.nan for name, grid in grids.items()}
+    success, precision, normalised = rates.values()
+    scores.set("auc", float(success @ auc_weights(rule)), reason)
+    for key, (name, threshold) in _POINTS.items():
+        scores.set(key, rates[name][round(threshold / grids[name][1])], reason)
     scores.set("p_mean", precision[1:].mean(), reason)
     scores.set("np_mean", normalised.mean(), reason)
     if rule.trapezoids:
-        scores.set("precision", precision @ auc_weights(rule), reason)
-        scores.set("norm_precision", normalised @ auc_weights(rule), reason)
+        scores.set("precision", float(precision @ auc_weights(rule)), reason)
+        scores.set("norm_precision", float(normalised @ auc_weights(rule)), reason)
     if rule.pool_sequences:
         scores.set_ratio("ao", total.get("aor"), reason)
     for key in ("aor", "hit_iou", "hit_px"):

@@ -1,6 +1,7 @@
 """The VOT reset protocol: accuracy, failures, robustness and EAO."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -33,7 +34,7 @@ def reset_run(track: Track, overlaps: Floats, eao_overlaps: Floats, toolkit: str
         cuts = [0, *(frame + RESTART_DELAY for frame in failures.tolist() if frame + RESTART_DELAY <= len(track))]
         fragments = [
             Fragment(values[start : end + 1], True, len(values[start : end + 1]) / (end + 1 - start))
-            for start, end in zip(cuts, cuts[1:], strict=False)  # noqa: RUF007
+            for start, end in pairwise(cuts)
         ]
         fragments.append(Fragment(values[cuts[-1] :], False))
     else:

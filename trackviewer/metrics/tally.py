@@ -52,10 +52,10 @@ class Scores:
         return self.values[key]
 
     def set(self, key: str, value: "float | np.floating | None", reason: str = "there is no frame to score") -> None:
-        known = value is not None and bool(np.isfinite(value))
-        self.values[key] = float(value) if known and value is not None else None
-        if not known:
-            self.undefined[key] = reason
+        if value is not None and np.isfinite(value):
+            self.values[key] = float(value)
+        else:
+            self.values[key], self.undefined[key] = None, reason
 
     def set_ratio(self, key: str, ratio: Ratio | None, reason: str) -> None:
         self.set(key, float(ratio.total) / ratio.count if ratio and ratio.count else None, reason)

@@ -29,7 +29,11 @@ def find(folder: Folder) -> list[Entry]:
 
 
 def find_repack(folder: Folder) -> list[Entry]:
-    names = [stem[4:] for stem in folder.stems(".txt") if stem.startswith("nfs_")] if folder.name == "anno" else []
+    names = (
+        [stem.removeprefix("nfs_") for stem in folder.stems(".txt") if stem.startswith("nfs_")]
+        if folder.name == "anno"
+        else []
+    )
     images = folder.path.parent / "sequences"
     return [
         Entry("nfs", Sequence(name, footage=existing_images(images / name, 1)), folder.path / f"nfs_{name}.txt")

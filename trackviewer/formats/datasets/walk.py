@@ -125,7 +125,7 @@ def _is_sequence(entry: Entry, working_folder: str, others: list[Entry]) -> bool
 
 
 def _truth_pattern(entry: Entry) -> str | None:
-    return entry.truth and entry.truth.name.replace(entry.name, "*", 1)
+    return entry.truth.name.replace(entry.name, "*", 1) if entry.truth else None
 
 
 def _broken(name: str, error: InputError) -> Entry:

@@ -62,15 +62,10 @@ def result_of(records: list[Record], reading: Reading, sequence: Sequence, path:
     protocol = Protocol.SRE if all(shifts) else Protocol.TRE if is_tre else Protocol.OPE
     runs = []
     for number, (rows, start, shift) in enumerate(zip(tables, starts, shifts, strict=True), 1):
-        shifted = (
-            reading
-            if reading.first_frame is None
-            else replace(reading, first_frame=reading.first_frame + start - first)
-        )
-        run = to_run(rows, shifted, sequence, path, start)
-        if (
-            expected and sequence.truth and len(run.track) < len(sequence.truth)
-        ):  # Our own runs end where they were asked to.
+        first_frame = None if reading.first_frame is None else reading.first_frame + start - first
+        run = to_run(rows, replace(reading, first_frame=first_frame), sequence, path, start)
+        # Our own runs end where they were asked to.
+        if expected and sequence.truth and len(run.track) < len(sequence.truth):
             run = replace(run, track=run.track.resized(len(sequence.truth), State.SKIPPED))
         if protocol is Protocol.SRE:
             tenths = re.fullmatch(r"scale_([1-9]\d*(?:\.\d+)?)", shift)

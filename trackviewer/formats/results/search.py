@@ -23,10 +23,6 @@ _NOT_A_RESULT = re.compile(
     re.I,
 )
 _NO_RESULTS_INSIDE = {"times", "logs", "plots", "figures", "result_plots"}
-_NO_TRACKER = re.compile(
-    r"(results?_)?(ope|tre|sre)(_.*)?|otb\W?\d*|lasot\w*|got\W?10k|trackingnet|uav\w*|nfs\w*|tnl2k|tc128|vots?\d{4}|30|240",
-    re.I,
-)
 
 
 @dataclass(frozen=True)
@@ -158,21 +154,3 @@ def _with_values(folder: Folder, files: list[ResultFile]) -> list[ResultFile]:
         for value in value_files[stem]:
             file.values[value.removeprefix(f"{stem}_")] = folder.path / f"{value}.value"
     return files
-
-
-def tracker_names(owners: list[tuple[str, ...]], root: Path) -> dict[tuple[str, ...], str]:
-    """The shortest name that tells each tracker under `root` from the others."""
-    depth = len(root.parts)
-    choices: dict[tuple[str, ...], list[str]] = {}
-    for owner in owners:
-        parts = [part.removesuffix("_tracking_result") for part in owner if part]
-        telling = [part for part in parts[depth:] if not _NO_TRACKER.fullmatch(part) and "result" not in part.lower()]
-        above = [part for part in parts if not _NO_TRACKER.fullmatch(part)] or parts
-        if "" in owner:  # The file's own name says it.
-            telling = [parts[-1]]
-        short = "/".join(telling or above[-2 if above[-1] == "default" else -1 :]).removesuffix("/default")
-        choices[owner] = [short, "/".join(parts[depth:]) or short]
-    claims = defaultdict(list)
-    for owner, (short, _) in choices.items():
-        claims[short].append(owner)
-    return {owner: short if len(claims[short]) == 1 else long for owner, (short, long) in choices.items()}

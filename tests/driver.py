@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 from numbered import number_of
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
@@ -51,9 +51,10 @@ class Driver:
 
     def settle(self):
         def idle():
-            working = (
-                any(not channel.startswith("watch") for channel in self.window.jobs.running)
-                or self.window.surveyor.busy
+            working = any(not channel.startswith("watch") for channel in self.window.jobs.running) or any(
+                timer.isActive() and timer.interval() <= 60 and timer.parent() is not self.window.playback
+                for timer in self.window.findChildren(QTimer)
+                if timer.isSingleShot() and not self.state.playing
             )
             return not working and (self.state.playing or self.state.scrubbing or self.state.arrived)
 

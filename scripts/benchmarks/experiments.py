@@ -1,5 +1,6 @@
 """What the probe does in the window."""
 
+import os
 import statistics
 import tempfile
 import time
@@ -129,6 +130,16 @@ class Experiments(QObject):
 
     def steps(self, key: str, count: int, look: float) -> list[float]:
         return [(self.wait(look), self.key(key))[1] for _ in range(count)]
+
+    def opening(self) -> dict[str, object]:
+        """From the empty window to everything scored, and then through the next sequences."""
+        self.wait(0.5)
+        self.longest_pause()
+        self.window.opener.drop([Path(path) for path in os.environ["DROP"].split(os.pathsep)])
+        self.until(lambda: self.painted)
+        self.ready()
+        self.steps("PgDown", min(len(self.state.study.sequences) - 1, 5), 0.3)
+        return {"pause": self.longest_pause()}
 
     def launch(self) -> dict[str, object]:
         return {}

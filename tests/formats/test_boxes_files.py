@@ -14,7 +14,7 @@ from tracks import truth, write
 
 import trackviewer as tv
 from trackviewer.formats.boxes import read_rows
-from trackviewer.model.track import State
+from trackviewer.model.track import State, mask_spans
 
 TRUTH = truth(20)
 BOXES = TRUTH + (1.5, -0.25, 0.5, 1)
@@ -235,15 +235,22 @@ def test_any_boxes_come_back_exactly(scratch, boxes, separator):
     assert read_rows(path).track.boxes.tolist() == [list(box) for box in boxes]
 
 
-@given(st.integers(1, 9), st.integers(1, 9), st.randoms(use_true_random=False))
-def test_a_mask_comes_back_as_its_pixels(scratch, width, height, chance):
-    pixels = np.array([chance.random() < 0.6 for _ in range(width * height)])
-    runs = np.diff(np.flatnonzero(np.diff(np.concatenate([[False], pixels, [not pixels[-1]]]))), prepend=0)
-    mask = read_rows(write(scratch / "m.txt", f"m5,7,{width},{height},{','.join(map(str, runs))}")).track.masks[0]
-    from_spans = np.zeros((height, width), bool)
-    for row, left, right in zip(*mask.spans(), strict=True):
-        from_spans[row - 7, left - 5 : right - 5] = True
-    assert mask.bitmap().ravel().tolist() == from_spans.ravel().tolist() == pixels.tolist()
+@given(st.lists(st.tuples(st.integers(1, 9), st.integers(1, 9)), min_size=1), st.randoms(use_true_random=False))
+def test_masks_come_back_as_their_pixels(scratch, shapes, chance):
+    patches = [np.reshape([chance.random() < 0.6 for _ in range(h * w)], (h, w)) for h, w in shapes]
+    lines = []
+    for patch in patches:
+        pixels = patch.ravel()
+        runs = np.diff(np.flatnonzero(np.diff(np.concatenate([[False], pixels, [not pixels[-1]]]))), prepend=0)
+        lines.append(f"m5,7,{patch.shape[1]},{patch.shape[0]},{','.join(map(str, runs))}")
+    track = read_rows(write(scratch / "m.txt", "\n".join(lines))).track
+    from_spans = [np.zeros_like(patch) for patch in patches]
+    for owner, row, left, right in zip(*mask_spans(track.masks), strict=True):
+        from_spans[owner][row - 7, left - 5 : right - 5] = True
+    for patch, mask, filled, box in zip(patches, track.masks, from_spans, track.boxes.tolist(), strict=True):
+        assert mask.bitmap().tolist() == filled.tolist() == patch.tolist()
+        ys, xs = patch.nonzero()
+        assert box == ([xs.min() + 5, ys.min() + 7, np.ptp(xs) + 1, np.ptp(ys) + 1] if len(xs) else [0] * 4)
 
 
 PIECES = [

@@ -5,6 +5,7 @@ import pytest
 
 import trackviewer as tv
 from trackviewer.formats.boxes import read_rows
+from trackviewer.model.track import mask_spans
 
 PAIRS = [
     ("footage/datasets/OTB100", "footage/results/OTB100", 7),
@@ -66,7 +67,7 @@ def test_bin_files_give_their_text_files_back(footage, binary, text):
     assert found.state.tolist() == expected.state.tolist()
     assert found.outlines() == pytest.approx(expected.outlines(), abs=1e-4, nan_ok=True)
     if binary == "masks":
-        assert all(np.array_equal(a.spans(), b.spans()) for a, b in zip(found.masks, expected.masks, strict=True))
+        assert np.array_equal(mask_spans(found.masks), mask_spans(expected.masks))
 
 
 def test_odd_mat_files(footage, cli):

@@ -16,7 +16,7 @@ from trackviewer.gui.panels.timeline_rows import GUTTER, RULER
 def record(app):
     frames = []
     app.state.shown_changed.connect(
-        lambda: frames.append((app.state.shown.frame, number_of(app.state.shown.backdrop.pixels)))
+        lambda: frames.append((app.state.shown.frame, number_of(app.state.shown.backdrop.picture.bgra())))
     )
     return frames
 
@@ -140,7 +140,7 @@ def test_scrubbing_shows_previews_with_their_own_boxes_and_ends_on_the_full_fram
 def test_an_unreadable_frame_shows_a_placeholder_that_names_the_file(app, benchmark_folder):
     write(benchmark_folder.data / "ant/img/0002.png", "junk")
     app.open(benchmark_folder.data / "ant").press("Right")
-    assert (app.state.shown.backdrop.image, "0002.png" in app.state.shown.backdrop.message) == (None, True)
+    assert (app.state.shown.backdrop.picture, "0002.png" in app.state.shown.backdrop.message) == (None, True)
     app.press("Right")
     assert app.picture == 3
 

@@ -99,10 +99,10 @@ def test_a_random_walk_keeps_picture_boxes_and_readout_together(app, benchmark_f
             if not isinstance(dialog, QFileDialog | QMessageBox) and chance.random() < 0.5:
                 dialog.accept()
             dialog.close()
-        if not state.playing and state.shown.backdrop.pixels is not None:
+        if not state.playing and state.shown.backdrop.picture is not None:
             checked += 1
             assert (
-                number_of(state.shown.backdrop.pixels)
+                number_of(state.shown.backdrop.picture.bgra())
                 == FIRST_NUMBER[state.comparison.sequence.name] + state.shown.frame
             )
             assert app.frame == state.shown.frame + 1

@@ -14,9 +14,9 @@ from trackviewer.export.subject import Subject
 from trackviewer.media.frames import Picture, Pixels, Unreadable
 from trackviewer.model.errors import InputError
 from trackviewer.model.track import Size
+from trackviewer.render.backdrop import Backdrop, image_over
 from trackviewer.render.camera import View, following
 from trackviewer.render.painter import paint_frame
-from trackviewer.render.primitives import Backdrop, image_over
 from trackviewer.render.scene import Overlay, build_scene, frame_caption
 from trackviewer.render.strip import BACKGROUND, Strip
 from trackviewer.review.note import Note
@@ -96,7 +96,7 @@ class Composer:
         """
         options = self._options
         width, height = self._tile
-        backdrop = Backdrop(self._tile, QImage()) if picture is None else self._subject.backdrop(picture)
+        backdrop = Backdrop(self._tile, transparent=True) if picture is None else self._subject.backdrop(picture)
         if picture is None:
             self._pixels[: self._top] = 0
         elif not self.leaves_untouched(backdrop.size):

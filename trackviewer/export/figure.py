@@ -17,10 +17,11 @@ from trackviewer.export.subject import open_subject
 from trackviewer.formats.output import check_target, new_file
 from trackviewer.model.errors import InputError, Progress, no_progress
 from trackviewer.model.study import Study
+from trackviewer.render.backdrop import Backdrop
 from trackviewer.render.camera import View, following
 from trackviewer.render.painter import paint_frame
 from trackviewer.render.palette import colour
-from trackviewer.render.primitives import CENTER, Backdrop, draw_text, pen
+from trackviewer.render.primitives import CENTER, draw_text, pen
 from trackviewer.render.qt import font
 from trackviewer.render.scene import Overlay, Scene, build_scene
 

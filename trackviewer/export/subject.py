@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 from trackviewer.analysis.comparison import Comparison, compare
 from trackviewer.analysis.episodes import FailureRule
@@ -13,8 +13,8 @@ from trackviewer.model.errors import InputError, Progress, no_progress
 from trackviewer.model.study import Study
 from trackviewer.model.track import Size
 from trackviewer.render import qt
+from trackviewer.render.backdrop import Backdrop
 from trackviewer.render.camera import blank_size
-from trackviewer.render.primitives import Backdrop
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,8 @@ class Subject:
 
     @cached_property
     def size(self) -> Size:
-        blank = partial(blank_size, self.comparison)
         first = self.frames.pictures(range(min(len(self.frames), 10))) if self.frames else ()
-        return next((Backdrop.of(p, blank).size for p in first if not isinstance(p, Unreadable)), None) or blank()
+        return next((p.size for p in first if not isinstance(p, Unreadable)), None) or blank_size(self.comparison)
 
     @property
     def fps(self) -> float:
@@ -46,8 +45,7 @@ class Subject:
         return next(self.pictures(range(frame, frame + 1)))[1]
 
     def backdrop(self, picture: Picture | Unreadable) -> Backdrop:
-        size = self.size
-        return Backdrop.of(picture, lambda: size)
+        return Backdrop.of(picture, lambda: self.size)
 
     def checked(self, frames: range | None) -> range:
         length = len(self.comparison)

@@ -143,7 +143,9 @@ def _is_title(line: str) -> bool:
 
 def _data_lines(lines: list[Line], box_format: str | None, path: Path) -> list[Line]:
     """Without titles and comments, and with printed Python lists taken apart."""
-    lines = [(number, _COMMENT.split(line)[0]) for number, line in lines if not _COMMENT.match(line)]
+    lines = [
+        (number, _COMMENT.split(line)[0] if "#" in line else line) for number, line in lines if not _COMMENT.match(line)
+    ]
     first = next((at for at, (_, line) in enumerate(lines) if not _is_title(line)), len(lines))
     if first and not box_format and first < len(lines):
         number, above = lines[first - 1]

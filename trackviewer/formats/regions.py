@@ -8,7 +8,7 @@ import numpy as np
 from trackviewer.formats.text import read_bytes
 from trackviewer.model.errors import InputError
 from trackviewer.model.limits import MAX_COORDINATE, MAX_PIXELS, MAX_POLYGON_CORNERS, MAX_ROWS, MAX_SIDE
-from trackviewer.model.track import Floats, Mask, State, Track
+from trackviewer.model.track import Floats, Mask, State, Track, mask_boxes
 
 Region = list[float] | Mask
 _STATE_OF_CODE = {0.0: State.SKIPPED, 1.0: State.INITIALISED, 2.0: State.FAILED}
@@ -30,7 +30,7 @@ def make_mask(x: int, y: int, width: int, height: int, runs: list[int]) -> Mask:
 
 def parse_mask(line: str) -> Mask:
     try:
-        x, y, width, height, *runs = (int(token) for token in line[1:].replace(",", " ").split())
+        x, y, width, height, *runs = map(int, line[1:].replace(",", " ").split())
     except ValueError:
         raise ValueError("a mask is m, then x, y, width, height and run lengths, all whole numbers") from None
     return make_mask(x, y, width, height, runs)
@@ -60,7 +60,7 @@ def track_of_regions(regions: list[Region], path: Path | None, lines: list[int] 
     for row, region in enumerate(regions):
         boxes.append(_NO_BOX)
         if isinstance(region, Mask):
-            masks[row], boxes[row] = region, region.box()
+            masks[row] = region
         elif len(region) == 4 and region[0] == region[0]:
             boxes[row] = region
         elif len(region) == 4 and -region[3] in (1, 2):  # Old results write code c as NaN,NaN,NaN,-c.
@@ -78,6 +78,7 @@ def track_of_regions(regions: list[Region], path: Path | None, lines: list[int] 
                 lines[row] if lines else row + 1,
             )
     array = finite(np.array(boxes, np.float64).reshape(-1, 4))
+    array[list(masks)] = mask_boxes(list(masks.values()))
     polygons = np.full((len(regions), max(rows_by_corners), 2), np.nan) if rows_by_corners else None
     for corners, rows in rows_by_corners.items():
         part = track_of_polygons(np.array([regions[row] for row in rows]).reshape(-1, corners, 2))

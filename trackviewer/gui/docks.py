@@ -1,6 +1,6 @@
 """Which panels there are and where they stand."""
 
-from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer
+from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QSettings, Qt
 from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget, QWidget
 
 from trackviewer.gui.controls import add_entry
@@ -13,6 +13,7 @@ from trackviewer.gui.panels.dock import Dock
 from trackviewer.gui.panels.failures import FailuresPanel
 from trackviewer.gui.panels.findings import FindingsPanel
 from trackviewer.gui.panels.notes import NotesPanel
+from trackviewer.gui.panels.plot_queue import PlotQueue
 from trackviewer.gui.panels.readout import Readout
 from trackviewer.gui.panels.runs_map import RunsMap
 from trackviewer.gui.panels.timeline import Timeline
@@ -41,6 +42,7 @@ class Docks:
     ) -> None:
         self._window = window
         self.timeline, self.browser = Timeline(state), Browser(state)
+        plots = PlotQueue(jobs)
         curves = {
             "success": "Success",
             "precision": "Precision",
@@ -56,8 +58,8 @@ class Docks:
             Dock("notes", "Notes", NotesPanel(state, reviewing)),
             Dock("findings", "Findings", FindingsPanel(state)),
             Dock("readout", "This frame", Readout(state)),
-            *(Dock(name, title, CurvePanel(state, jobs, CHARTS[name])) for name, title in curves.items()),
-            Dock("accuracy_robustness", "A-R", AccuracyRobustness(state, jobs)),
+            *(Dock(name, title, CurvePanel(state, plots, CHARTS[name])) for name, title in curves.items()),
+            Dock("accuracy_robustness", "A-R", AccuracyRobustness(state, plots)),
             Dock("runs", "Runs", RunsMap(state, jobs)),
             Dock("timeline", "Timeline", self.timeline),
         ]
@@ -66,10 +68,11 @@ class Docks:
         window.setCorner(Qt.Corner.BottomRightCorner, _AREA.RightDockWidgetArea)
         window.setCorner(Qt.Corner.BottomLeftCorner, _AREA.LeftDockWidgetArea)
         window.setTabPosition(_AREA.AllDockWidgetAreas, QTabWidget.TabPosition.South)
-        self._tidy = delay(window, 0, self._raise_first_tabs)
+        self._tidy = delay(window, 0, self.tidy)
         self._newly_shown: set[str] = set()
         for name, dock in self._docks.items():
             dock.panel.relevance_changed.connect(lambda name=name: self._note_appearance(name))
+        state.lanes_changed.connect(self.tidy)  # After the panels, and before a new sequence is first painted.
         self.reset()
 
     def __getitem__(self, name: str) -> Dock:
@@ -98,15 +101,22 @@ class Docks:
         self._newly_shown.add(name)
         self._tidy.start()
 
-    def _raise_first_tabs(self) -> None:
-        """A group that has just appeared starts on its main panel."""
+    def tidy(self) -> None:
+        """A group that has just appeared starts on its main panel, and at its first size."""
+        if not (self._newly_shown and self._window.isVisible()):
+            return
         for names in (names for groups in _LAYOUT.values() for names in groups):
             findings = self["findings"].panel
             urgent = "findings" in names and isinstance(findings, FindingsPanel) and findings.urgent
             if names[0] in self._newly_shown and not urgent:
                 self._docks[names[0]].raise_()
         self._newly_shown.clear()
-        QTimer.singleShot(0, self._window, self._give_first_sizes)  # Once Qt has laid out the new docks.
+        self._lay_out()
+        self._give_first_sizes()
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
     def _give_first_sizes(self) -> None:
         """Once, as each group first appears. From then on its size is the user's."""

@@ -1,7 +1,5 @@
 """From the wanted frame to the shown one."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import QObject
 
 from trackviewer.gui.jobs import Jobs
@@ -12,8 +10,8 @@ from trackviewer.gui.timers import delay
 from trackviewer.media.frames import PAST_THE_END
 from trackviewer.media.readahead import Request
 from trackviewer.model.track import Size
+from trackviewer.render.backdrop import Backdrop
 from trackviewer.render.camera import blank_size
-from trackviewer.render.primitives import Backdrop
 
 
 def picture_of(opened: Opened, frame: int, size: Size | None = None) -> Shown | None:
@@ -100,6 +98,5 @@ class Feed(QObject):
         if self._state.scrubbing and loader.previews and loader.previews.ready:
             frame, picture = loader.previews.ready
             if abs(frame - wanted) < abs((last.frame if near is None else near) - wanted):
-                small = Backdrop.of(picture, lambda: last.backdrop.size)
-                return Shown(frame, replace(small, size=last.backdrop.size), loader.frames.name(frame), is_preview=True)
+                return Shown(frame, Backdrop(last.backdrop.size, picture), loader.frames.name(frame), is_preview=True)
         return None if near is None else picture_of(opened, near, last.backdrop.size)

@@ -43,7 +43,7 @@ class Jobs(QObject):
         self._arrived.connect(self._call, Qt.ConnectionType.QueuedConnection)
         # A collection that starts on a worker thread would destroy Qt objects there, so they all happen here.
         gc.disable()
-        self._collector = ticker(self, 1000, self._collect)
+        self._collector = ticker(self, 300, self._collect)
         self._collector.start()
 
     def give_way(self) -> None:
@@ -123,6 +123,7 @@ class Jobs(QObject):
         call()
 
     def _collect(self) -> None:
-        young, middle, old = gc.get_count()
+        """Often, so that each look is short. Only the rare one at everything takes as long as the study is large."""
+        young, _, looks = gc.get_count()
         if young > 700:
-            gc.collect(2 if old > 30 and not self.running else 1 if middle > 10 else 0)
+            gc.collect(2 if looks > 100 and not self.running else 1)

@@ -14,7 +14,9 @@ from trackviewer.media.readahead import Request
 from trackviewer.model.errors import InputError, Progress
 from trackviewer.model.sources import Sources
 from trackviewer.model.study import Study
+from trackviewer.render.camera import target_path
 
+USUAL_MEASURES = ("iou", "error_px")
 _DECODING = (-1, 0)
 """The progress that is reported while the first picture is being decoded."""
 STARTING_CACHE_BYTES = 128 * 2**20
@@ -72,6 +74,7 @@ def open_sequence(study: Study, place: Place, progress: Progress, current: Opene
     is_new = loader is not None and (current is None or loader is not current.loader)
     try:
         comparison = compare(study, name, len(loader.frames) if loader else 0, place.failure, place.run)
+        _work_out_for_painting(comparison)
         frame = min(place.frame, len(comparison) - 1)
         if loader and is_new and frame < len(loader.frames):
             decoded = threading.Event()
@@ -85,6 +88,15 @@ def open_sequence(study: Study, place: Place, progress: Progress, current: Opene
             loader.close()
         raise
     return Opened(study, comparison, loader, frame, problem)
+
+
+def _work_out_for_painting(comparison: Comparison) -> None:
+    """These are remembered. On long sequences the GUI thread would pause for them."""
+    target_path(comparison)
+    for lane in comparison.lanes:
+        lane.episode_before(0)
+        for key in USUAL_MEASURES:
+            lane.running_mean(key)
 
 
 class EarlyOpening:

@@ -12,15 +12,15 @@ from trackviewer.analysis.episodes import FailureRule
 from trackviewer.analysis.evaluation import Evaluation, default_rule
 from trackviewer.analysis.inbox import Failure
 from trackviewer.analysis.scoring import Settings
-from trackviewer.gui.opening import Opened
+from trackviewer.gui.opening import USUAL_MEASURES, Opened
 from trackviewer.media.frames import DEFAULT_FPS
 from trackviewer.metrics.tally import Scores
 from trackviewer.model.errors import Finding
 from trackviewer.model.study import Study
 from trackviewer.model.track import Bools, Floats
+from trackviewer.render.backdrop import Backdrop
 from trackviewer.render.camera import View
 from trackviewer.render.charts import Chart
-from trackviewer.render.primitives import Backdrop
 from trackviewer.render.scene import Overlay
 from trackviewer.review.note import Note
 
@@ -143,8 +143,8 @@ class ViewState(QObject):
     view = Watched(View(), lambda self: self.look_changed)
     drawing = Watched(False, lambda self: self.look_changed)
     """The next drag on the picture draws a box."""
-    series = Watched[tuple[str, ...]](("iou", "error_px"), lambda self: self.series_changed)
-    readout = Watched(("iou", "error_px"), lambda self: self.series_changed)
+    series = Watched[tuple[str, ...]](USUAL_MEASURES, lambda self: self.series_changed)
+    readout = Watched(USUAL_MEASURES, lambda self: self.series_changed)
     threshold = Watched[Threshold | None](None, lambda self: self.threshold_changed)
     rule_name = Watched[str | None](None, lambda self: self.settings_changed)
     failure = Watched(FailureRule(), lambda self: self.settings_changed)

@@ -1,8 +1,11 @@
 """The scoring that runs behind the window: the whole study, the open sequence, and whatever the plots show."""
 
+import threading
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject
 
@@ -30,6 +33,7 @@ class Surveyor(QObject):
     def __init__(self, state: ViewState, jobs: Jobs) -> None:
         super().__init__(state)
         self._state, self._jobs = state, jobs
+        self._turn = threading.Lock()
         self._study_due = delay(self, _HEAD_START_MS, self._survey)
         self._sequence_due = delay(self, 0, self._find_failures)
         self._plots_due = delay(self, 0, self._score_plots)
@@ -42,9 +46,24 @@ class Surveyor(QObject):
         for channel in ("failures", "plots"):
             state.sequence_changed.connect(partial(jobs.cancel, channel))
 
-    @property
-    def busy(self) -> bool:
-        return any(timer.isActive() for timer in (self._study_due, self._sequence_due, self._plots_due))
+    def _start(self, channel: str, work: Callable[[Progress], Any], **options: Any) -> None:
+        """The jobs take turns, and the GUI thread goes first, at each report of progress.
+
+        Side by side they would finish no sooner, since they share the interpreter's lock, but the window would stall.
+        """
+
+        def in_turn(report: Progress) -> Any:
+            def progress(done: int, total: int) -> None:
+                self._turn.release()
+                self._jobs.give_way()
+                self._turn.acquire()
+                report(done, total)
+
+            with self._turn:
+                progress(0, 0)
+                return work(progress)
+
+        self._jobs.start(channel, in_turn, **options)
 
     def _invalidate(self) -> None:
         self._jobs.cancel("survey")
@@ -58,7 +77,7 @@ class Surveyor(QObject):
             work = partial(
                 self._fill, state.survey, state.study, state.settings, state.rule_name, state.eao_range, state.run
             )
-            self._jobs.start("survey", work, lambda _: None, title="Scoring" if len(state.study.sequences) > 1 else "")
+            self._start("survey", work, title="Scoring" if len(state.study.sequences) > 1 else "")
 
     def _fill(
         self,
@@ -68,14 +87,9 @@ class Surveyor(QObject):
         rule_name: str | None,
         given_range: tuple[int, int] | None,
         run: str | None,
-        report: Progress,
+        progress: Progress,
     ) -> None:
         """The browser's rows come first, one by one; then the totals, the inbox and the findings."""
-
-        def progress(done: int, total: int) -> None:
-            report(done, total)
-            self._jobs.give_way()
-
         scored: dict[str, dict[str, SequenceScore]] = {}
         told = time.monotonic()
         for trial in study.trials(progress):
@@ -118,7 +132,7 @@ class Surveyor(QObject):
             def found(failures: list[Failure]) -> None:
                 state.failures = tuple(failures)
 
-            self._jobs.start("failures", lambda progress: sequence_failures(comparison, rule).failures, found)
+            self._start("failures", lambda progress: sequence_failures(comparison, rule).failures, on_done=found)
 
     def _score_plots(self) -> None:
         state = self._state
@@ -133,7 +147,9 @@ class Surveyor(QObject):
         def show(plotted: Plotted) -> None:
             state.plotted = plotted
 
-        self._jobs.start("plots", lambda progress: work(), show, lambda error: show(Plotted(caption=str(error))))
+        self._start(
+            "plots", lambda progress: work(), on_done=show, on_error=lambda error: show(Plotted(caption=str(error)))
+        )
 
 
 def _row(name: str, study: Study, parts: dict[str, SequenceScore], rule: Rule) -> SequenceRow:

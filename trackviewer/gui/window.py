@@ -5,7 +5,7 @@ from pathlib import Path
 
 import platformdirs
 from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QSettings, QSize
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QShowEvent
 from PySide6.QtWidgets import QMainWindow, QWidget
 
 from trackviewer.gui import navigation
@@ -99,6 +99,9 @@ class Window(QMainWindow):
 
     def createPopupMenu(self) -> None:
         """Qt's own menu of docks would not remember what the user closed. View > Panels does."""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.docks.tidy()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

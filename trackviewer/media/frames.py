@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trackviewer.model.errors import InputError
+from trackviewer.model.track import Size
 
 Pixels = NDArray[np.uint8]
 
@@ -21,8 +22,11 @@ class Picture(Protocol):
     @property
     def nbytes(self) -> int: ...
 
-    def bgra(self) -> Pixels:
-        """Shape (H, W, 4). Rows may be padded, but each row is contiguous."""
+    @property
+    def size(self) -> Size: ...
+
+    def bgra(self, scale: float = 1) -> Pixels:
+        """Shape (H, W, 4), shrunk towards `scale` as far as that is cheap. Rows may be padded, but are contiguous."""
 
     def rgb(self) -> Pixels:
         """Shape (H, W, 3)."""
@@ -43,6 +47,8 @@ class Frames(ABC):
     """`frames[i]` is the i-th frame of a front-to-back decode, as RGB. Use one instance from one thread at a time."""
 
     fps: float = DEFAULT_FPS
+    cache_bytes = 2**30
+    """How much of the memory is worth spending on decoded frames."""
 
     @abstractmethod
     def __len__(self) -> int: ...

@@ -1,5 +1,6 @@
 """Frames from image files."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ from trackviewer.media.frames import Decoded, Frames, Pixels, Unreadable
 from trackviewer.media.opencv import cv2
 from trackviewer.model.errors import InputError, os_errors
 from trackviewer.model.limits import MAX_PIXELS
+from trackviewer.model.track import Size
 
 
 @dataclass(frozen=True)
@@ -22,14 +24,25 @@ class _Image:
     def nbytes(self) -> int:
         return self.bgr.nbytes
 
-    def bgra(self) -> Pixels:
-        return np.asarray(cv2.cvtColor(self.bgr, cv2.COLOR_BGR2BGRA), np.uint8)
+    @property
+    def size(self) -> Size:
+        return self.bgr.shape[1], self.bgr.shape[0]
+
+    def bgra(self, scale: float = 1) -> Pixels:
+        bgr = self.bgr
+        for _ in range(
+            int(-math.log2(scale))
+        ):  # At exactly half the size, linear interpolation is the mean of four pixels.
+            bgr = cv2.resize(bgr, ((bgr.shape[1] + 1) // 2, (bgr.shape[0] + 1) // 2))
+        return np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2BGRA), np.uint8)
 
     def rgb(self) -> Pixels:
         return np.asarray(cv2.cvtColor(self.bgr, cv2.COLOR_BGR2RGB), np.uint8)
 
 
 class ImageFrames(Frames):
+    cache_bytes = 2**29  # Any image is one step away, and the boxes of a large benchmark need the room.
+
     def __init__(self, folder: Path, names: list[str], rotate: bool = True) -> None:
         self._folder = folder
         self._names = names

@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 _PLACEHOLDER_BYTES = 1024
 
 
-def default_cache_bytes() -> int:
+def default_cache_bytes(frames: Frames) -> int:
     import psutil
 
-    return min(2**30, psutil.virtual_memory().total // 6)
+    return min(frames.cache_bytes, psutil.virtual_memory().total // 6)
 
 
 def _bytes(picture: Picture | Unreadable) -> int:
@@ -33,7 +33,7 @@ class Loader:
         """Called on the loader's thread when frames have been added."""
         self.previews: Previews | None = None
         self.cached_bytes = 0
-        self._budget = cache_bytes or default_cache_bytes()
+        self._budget = cache_bytes or default_cache_bytes(frames)
         self._largest = 0
         self._cache: dict[int, Picture | Unreadable] = {}
         self._request: Request | None = request
@@ -57,7 +57,7 @@ class Loader:
             return
         self._on_screen = True
         with self._changed:
-            self._budget, self._idle = default_cache_bytes(), False
+            self._budget, self._idle = default_cache_bytes(self.frames), False
             self._changed.notify()
         if self.frames.seeks_slowly:
             from trackviewer.media.previews import Previews

@@ -33,8 +33,17 @@ class VideoPicture:
     def nbytes(self) -> int:
         return sum(plane.buffer_size for plane in self.frame.planes)
 
-    def bgra(self) -> Pixels:
-        pixels = self._converted("bgra")
+    @property
+    def size(self) -> Size:
+        width, height = self.frame.width, self.frame.height
+        return (height, width) if self.quarter_turns % 2 else (width, height)
+
+    def bgra(self, scale: float = 1) -> Pixels:
+        if scale < 1:  # Even sides convert twice as fast as odd ones.
+            width, height = (2 * max(round(side * scale / 2), 1) for side in (self.frame.width, self.frame.height))
+            pixels = self._converted("bgra", width=width, height=height, interpolation="AREA")
+        else:
+            pixels = self._converted("bgra")
         if not self.quarter_turns:
             return pixels
         return np.ascontiguousarray(np.rot90(pixels.view(np.uint32), self.quarter_turns)).view(np.uint8)
@@ -48,7 +57,7 @@ class VideoPicture:
 
     def _converted(self, layout: str, **options: Any) -> Pixels:
         # Setting up a converter costs more than a conversion, and a converter cannot be shared between threads.
-        converter = vars(_per_thread).setdefault(layout, VideoReformatter())
+        converter = vars(_per_thread).setdefault(f"{layout} {bool(options)}", VideoReformatter())
         return converter.reformat(self.frame, format=layout, threads=1, **options).to_ndarray()
 
 
@@ -62,7 +71,7 @@ def video_size(path: Path, rotate: bool) -> Size:
         decoder = container.streams.video[0].codec_context
         for packet in chain(packets(container), [None]):
             for frame in decode(decoder, packet, 0):
-                return (frame.height, frame.width) if _quarter_turns(frame, rotate) % 2 else (frame.width, frame.height)
+                return VideoPicture(frame, _quarter_turns(frame, rotate)).size
     raise InputError("no frame of this video can be decoded. Is it complete?", path)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trackviewer.metrics.boxes import divide
-from trackviewer.model.track import Floats, Ints, ragged_ranges
+from trackviewer.model.track import Floats, Ints, mask_spans, ragged_ranges
 
 _BITS = 20
 _MARGIN = 1 << (_BITS - 1)
@@ -36,8 +36,8 @@ class Spans:
 
 
 def of_masks(masks: NDArray[np.object_], frames: Ints) -> Spans:
-    parts = [(frame, *masks[frame].spans()) for frame in frames]
-    return Spans.joined([Spans(np.full(len(rows), frame), rows, left, right) for frame, rows, left, right in parts])
+    owner, *places = mask_spans(masks[frames])
+    return Spans(frames[owner], *places)
 
 
 def of_rectangles(extents: Ints, frames: Ints) -> Spans:

@@ -1,6 +1,6 @@
 """A target's regions over time, as parallel arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
@@ -15,6 +15,7 @@ Boxes = Floats
 """Shape (N, 4): x, y, w, h in pixels."""
 Size = tuple[int, int]
 """Width and height in pixels."""
+MASKS_AT_ONCE = 128
 
 
 class State(IntEnum):
@@ -52,25 +53,32 @@ class Mask:
         pixels[: len(covered)] = covered
         return pixels.reshape(self.height, self.width)
 
-    def spans(self) -> tuple[Ints, Ints, Ints]:
-        """Row, first column and one past the last column of each stretch of object pixels, in image coordinates."""
-        edges = np.cumsum(self.runs)
-        stops = edges[1::2]
-        starts = edges[0::2][: len(stops)]
-        starts, stops = starts[stops > starts], stops[stops > starts]
-        width = max(self.width, 1)
-        run, step = ragged_ranges((stops - 1) // width - starts // width + 1)
-        row = starts[run] // width + step
-        left = np.maximum(starts[run] - row * width, 0)
-        right = np.minimum(stops[run] - row * width, width)
-        return row + self.y, left + self.x, right + self.x
 
-    def box(self) -> tuple[int, int, int, int]:
-        """The tight box around the object pixels; zeros for an empty mask."""
-        rows, lefts, rights = self.spans()
-        if not len(rows):
-            return 0, 0, 0, 0
-        return int(lefts.min()), int(rows[0]), int(rights.max() - lefts.min()), int(rows[-1] - rows[0] + 1)
+def mask_spans(masks: Collection[Mask]) -> tuple[Ints, Ints, Ints, Ints]:
+    """Each stretch of object pixels within a row: which mask, the row, the first column and one past the last."""
+    x, y, width, count = np.array([(m.x, m.y, m.width, len(m.runs) // 2) for m in masks], np.int64).reshape(-1, 4).T
+    pairs = np.concatenate([np.empty(0, np.int64), *(mask.runs[: len(mask.runs) & ~1] for mask in masks)])
+    edges, lengths = np.append(0, pairs.cumsum()[1::2]), pairs[1::2]
+    stops = edges[1:] - edges[count.cumsum() - count].repeat(count)
+    owner, stops, lengths = (own[lengths > 0] for own in (np.arange(len(count)).repeat(count), stops, lengths))
+    row, left = np.divmod(stops - lengths, width[owner])
+    run, step = ragged_ranges((left + lengths - 1) // width[owner] + 1)
+    owner = owner[run]
+    left = left[run] - step * width[owner]
+    right = np.minimum(left + lengths[run], width[owner])
+    return owner, row[run] + step + y[owner], left.clip(0) + x[owner], right + x[owner]
+
+
+def mask_boxes(masks: list[Mask]) -> Boxes:
+    """The tight box around each one's object pixels; zeros for an empty mask."""
+    boxes = np.zeros((len(masks), 4))
+    for start in range(0, len(masks), MASKS_AT_ONCE):
+        owner, row, left, right = mask_spans(masks[start : start + MASKS_AT_ONCE])
+        first = np.flatnonzero(np.diff(owner, prepend=-1))
+        x, y = np.minimum.reduceat(left, first), row[first]
+        sides = np.maximum.reduceat(right, first) - x, np.maximum.reduceat(row, first) - y + 1
+        boxes[start + owner[first]] = np.stack([x, y, *sides], axis=1)
+    return boxes
 
 
 def ragged_ranges(lengths: Ints) -> tuple[Ints, Ints]:

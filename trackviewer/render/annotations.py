@@ -1,10 +1,10 @@
 """The words on a frame: its number, the trackers' labels, badges and notes."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from trackviewer.render.labels import Rect, hull, place, shared_area
-from trackviewer.render.primitives import CENTER, draw_mark, draw_text, tinted
+from trackviewer.render.primitives import CENTER, draw_marks, draw_text, tinted
 from trackviewer.render.qt import font
 from trackviewer.render.scene import Badge, Shape
 
@@ -59,7 +59,7 @@ def draw_badges(
         area = QRectF(left, upper + row * step, width, 22 * unit)
         ink = "#101215" if badge.strong else badge.colour
         _plate(painter, area, QColor(badge.colour) if badge.strong else _PLATE, unit)
-        draw_mark(painter, badge.mark, QPointF(area.left() + 12 * unit, area.center().y()), 4 * unit, ink)
+        draw_marks(painter, badge.mark, [area.left() + 12 * unit], area.center().y(), 4 * unit, ink)
         draw_text(painter, area.adjusted(23 * unit, 0, -6 * unit, 0), badge.text, ink if badge.strong else "#ffffff")
         areas.append(_rect(area))
     return areas

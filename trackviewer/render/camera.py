@@ -6,11 +6,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from trackviewer.analysis.comparison import Comparison
-from trackviewer.model.track import Boxes, Floats, Size, State, is_box
+from trackviewer.model.track import Bools, Boxes, Floats, Size, State, Track, is_box
 
 Point = tuple[float, float]
 _SMOOTHING = np.array([1, 2, 3, 4, 5, 4, 3, 2, 1]) / 25
-_paths: "WeakKeyDictionary[Comparison, Boxes | None]" = WeakKeyDictionary()
+_paths: "WeakKeyDictionary[Track, Boxes | None]" = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -49,16 +49,15 @@ def aim(view: View, picture: Size, output: Point, target: Floats | None) -> Came
 
 def target_path(comparison: Comparison) -> Boxes | None:
     """The target's box in every frame, smoothed, with gaps bridged. Without ground truth, the first tracker's."""
-    if comparison not in _paths:
-        _paths[comparison] = _smoothed_path(comparison)
-    return _paths[comparison]
+    is_truth = comparison.has_truth or not comparison.lanes
+    track = comparison.truth if is_truth else comparison.lanes[0].track
+    if track not in _paths:
+        known = track.where(State.VISIBLE) if is_truth else is_box(track.boxes)
+        _paths[track] = _smoothed(track.boxes, known, comparison.sequence.origin)
+    return _paths[track]
 
 
-def _smoothed_path(comparison: Comparison) -> Boxes | None:
-    if comparison.has_truth or not comparison.lanes:
-        boxes, known = comparison.truth.boxes, comparison.truth.where(State.VISIBLE)
-    else:
-        boxes, known = comparison.lanes[0].track.boxes, is_box(comparison.lanes[0].track.boxes)
+def _smoothed(boxes: Boxes, known: Bools, origin: int) -> Boxes | None:
     if not known.any():
         return None
     frames = np.arange(-4, len(boxes) + 4)
@@ -67,7 +66,7 @@ def _smoothed_path(comparison: Comparison) -> Boxes | None:
     # A jump must not take the target out of view while the smoothing catches up.
     exact = np.stack(columns, axis=1)[4:-4]
     smooth[:, :2] = smooth[:, :2].clip(exact[:, :2] - exact[:, 2:] / 2, exact[:, :2] + exact[:, 2:] / 2)
-    smooth[:, :2] -= comparison.sequence.origin
+    smooth[:, :2] -= origin
     return smooth
 
 

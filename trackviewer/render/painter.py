@@ -9,9 +9,10 @@ from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QTransform
 from trackviewer.model.run import Response
 from trackviewer.model.track import Floats, Mask
 from trackviewer.render.annotations import draw_badges, draw_caption, draw_labels, draw_note
+from trackviewer.render.backdrop import Backdrop
 from trackviewer.render.camera import Camera, View, aim
 from trackviewer.render.labels import Rect, shared_area
-from trackviewer.render.primitives import CENTER, Backdrop, pen, polygon, ramp, tinted
+from trackviewer.render.primitives import CENTER, pen, polygon, ramp, tinted
 from trackviewer.render.qt import font
 from trackviewer.render.scene import Scene, Shape
 
@@ -60,21 +61,23 @@ def _draw_picture(painter: QPainter, frame: QRectF, backdrop: Backdrop, camera: 
     width, height = backdrop.size
     covered = QRectF(camera.left, camera.top, width * camera.scale, height * camera.scale) & frame
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    if backdrop.image is None:
+    if backdrop.picture is None and not backdrop.transparent:
         painter.fillRect(covered, QColor(_BLANK))
-    elif not (covered.isEmpty() or backdrop.image.isNull()):
+    elif backdrop.picture is not None and not covered.isEmpty():
+        raster = painter.paintEngine().type() == QPaintEngine.Type.Raster
+        density = camera.scale * painter.deviceTransform().m11()
+        image = backdrop.image(width * density) if raster else backdrop.image()
         corners = (QPointF(*camera.unproject(p.x(), p.y())) for p in (covered.topLeft(), covered.bottomRight()))
-        # A preview has fewer pixels than the picture that it stands for.
-        to_image = QTransform.fromScale(backdrop.image.width() / width, backdrop.image.height() / height)
-        source = to_image.mapRect(QRectF(*corners)).toAlignedRect() & backdrop.image.rect()
+        to_image = QTransform.fromScale(image.width() / width, image.height() / height)
+        source = to_image.mapRect(QRectF(*corners)).toAlignedRect() & image.rect()
         to_frame = to_image.inverted()[0] * QTransform(camera.scale, 0, 0, camera.scale, camera.left, camera.top)
         place = to_frame.mapRect(QRectF(source))
-        magnified = camera.scale * painter.device().devicePixelRatioF() >= 3
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not (sharp and magnified))
-        if painter.paintEngine().type() == QPaintEngine.Type.Raster:
-            painter.drawImage(place, backdrop.image, QRectF(source))
+        fitted = abs(image.width() - width * density) <= 1 and density < 1
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not (fitted or (sharp and density >= 3)))
+        if raster:
+            painter.drawImage(place, image, QRectF(source))
         else:  # PDF and SVG would embed the whole picture.
-            painter.drawImage(place, backdrop.image.copy(source))
+            painter.drawImage(place, image.copy(source))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     return covered
 

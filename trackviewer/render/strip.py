@@ -8,8 +8,9 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 
 from trackviewer.analysis.comparison import Comparison
 from trackviewer.render.palette import TRUTH_COLOUR, colour
-from trackviewer.render.primitives import RIGHT, TimeAxis, draw_events, draw_series, draw_text, pen, tinted
+from trackviewer.render.primitives import RIGHT, draw_text, pen, tinted
 from trackviewer.render.qt import font
+from trackviewer.render.time_axis import TimeAxis, draw_events, draw_series
 
 BACKGROUND = "#14161a"
 _NUMBERS = 94

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.panels.plot_panel import PlotPanel, tracker_colour
+from trackviewer.gui.panels.plot_queue import PlotQueue
 from trackviewer.gui.state import ViewState
 from trackviewer.gui.theme import theme
 from trackviewer.model.run import Protocol
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 
 class AccuracyRobustness(PlotPanel):
-    def __init__(self, state: ViewState, jobs: Jobs) -> None:
-        super().__init__(state, jobs, "Robustness", "Accuracy")
+    def __init__(self, state: ViewState, queue: PlotQueue) -> None:
+        super().__init__(state, queue, "Robustness", "Accuracy")
         self._points: list[tuple[tuple[float, float], str]] = []
         self.setToolTip("The best is at the top right. Click a small point to open its sequence.")
         state.lanes_changed.connect(self._check_relevance)

@@ -9,8 +9,8 @@ from PySide6.QtGui import QCursor, QFontMetrics
 
 from trackviewer.analysis.comparison import Lane
 from trackviewer.gui.controls import add_entry, popup_menu
-from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.panels.plot_panel import PlotPanel, tracker_colour
+from trackviewer.gui.panels.plot_queue import PlotQueue
 from trackviewer.gui.state import Threshold, ViewState
 from trackviewer.gui.theme import theme
 from trackviewer.gui.timers import delay
@@ -35,8 +35,8 @@ _MARKER_MS = 14
 
 
 class CurvePanel(PlotPanel):
-    def __init__(self, state: ViewState, jobs: Jobs, chart: Chart) -> None:
-        super().__init__(state, jobs, chart.x_label, chart.y_label)
+    def __init__(self, state: ViewState, queue: PlotQueue, chart: Chart) -> None:
+        super().__init__(state, queue, chart.x_label, chart.y_label)
         self.chart = chart
         self._lines: list[Line] = []
         self._x_range = chart.x_range or (0.0, 1.0)

@@ -114,7 +114,7 @@ class FailuresPanel(Panel):
         self._made_from = (everything, *made_from)
         shown = self._filter.apply([f for f in everything if f.tracker not in state.hidden], state.study, list(notes))
         if self.order.currentData():
-            shown.sort(key=lambda failure: -(failure.cost or 0))
+            shown.sort(key=lambda failure: -failure.weight)
         else:
             place = {name: at for at, name in enumerate(state.study.sequences)}
             shown.sort(key=lambda failure: (place[failure.sequence], failure.first))
@@ -128,8 +128,10 @@ class FailuresPanel(Panel):
         where = "" if whole else " in this sequence"
         self._tally = f"{count_of(len(shown), kind)}{where}" + f" ({', '.join(active)})" * bool(active)
         self._explain()
-        if everything or state.survey.failures is not None:
-            self.set_relevant(bool(everything or state.survey.failures))
+        if everything or any(lane.episodes for lane in state.comparison.lanes):  # Known before their hints are.
+            self.set_relevant(True)
+        elif state.survey.failures is not None:
+            self.set_relevant(bool(state.survey.failures))
 
     def _explain(self) -> None:
         failure = self.list.current

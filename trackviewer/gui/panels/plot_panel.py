@@ -7,12 +7,10 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from trackviewer.gui.controls import plain_tip, row
-from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.panels.dock import Panel
-from trackviewer.gui.panels.plot_loading import load_plots
+from trackviewer.gui.panels.plot_queue import PlotQueue
 from trackviewer.gui.state import ViewState
 from trackviewer.gui.theme import theme
-from trackviewer.gui.timers import delay
 from trackviewer.render.palette import colour
 from trackviewer.render.primitives import draw_text
 from trackviewer.render.qt import font
@@ -71,14 +69,12 @@ class _Legend(QWidget):
 
 
 class PlotPanel(Panel):
-    def __init__(self, state: ViewState, jobs: Jobs, x_label: str, y_label: str) -> None:
+    def __init__(self, state: ViewState, queue: PlotQueue, x_label: str, y_label: str) -> None:
         super().__init__()
-        self.state, self._jobs, self._labels = state, jobs, (x_label, y_label)
+        self.state, self._queue, self._labels = state, queue, (x_label, y_label)
         self.view: PlotView | None = None
         self.legend = _Legend(state)
         self._layout = row(None, self.legend, spacing=0)
-        self._stale, self._loading = True, False
-        self._due = delay(self, 0, self._refresh)
         self.setLayout(self._layout)
         self.setMinimumHeight(130)
         state.plotted_changed.connect(self.invalidate)
@@ -89,22 +85,18 @@ class PlotPanel(Panel):
         return QSize(300, 240)
 
     def invalidate(self) -> None:
-        self._stale = True
-        self._due.start()
+        if self.on_screen:
+            self._queue.add(self._refresh)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme(self.state.dark).panel))
 
     def _refresh(self) -> None:
-        if not (self._stale and self.on_screen):
-            return
         if self.view is not None:
-            self._stale = False
             self.draw(self.view)
-        elif not self._loading:
-            self._loading = True
-            load_plots(self._jobs, f"plot {id(self)}", self._build)
+        elif self.on_screen:
+            self._build()
 
     def _build(self) -> None:
         from trackviewer.gui.panels.plot_view import PlotView
@@ -113,7 +105,7 @@ class PlotPanel(Panel):
         self._layout.takeAt(0)
         self._layout.insertWidget(0, self.view, 1)
         self.prepare(self.view)
-        self._due.start()
+        self.invalidate()
 
     def prepare(self, view: "PlotView") -> None:
         """Once, when the plot has been built."""

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPointF, Qt  # Before pyqtgraph, which otherwise prefers PyQt.
-from PySide6.QtGui import QPen
+from PySide6.QtCore import QPointF, QRectF, Qt  # Before pyqtgraph, which otherwise prefers PyQt.
+from PySide6.QtGui import QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsEllipseItem, QGraphicsItem
 
 # isort: split
@@ -12,7 +12,27 @@ import pyqtgraph as pg
 
 from trackviewer.gui.theme import Theme
 from trackviewer.model.track import Floats
+from trackviewer.render.primitives import polygon
 from trackviewer.render.qt import font
+
+
+class _Curves(QGraphicsItem):
+    """All in one cached picture, which a moving marker does not repaint. An item per curve is slow with dozens."""
+
+    def __init__(self, area: QRectF) -> None:
+        super().__init__()
+        self._area = area
+        self.lines: list[tuple[QPolygonF, QPen]] = []
+        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+
+    def boundingRect(self) -> QRectF:
+        return self._area
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for points, pen in self.lines:
+            painter.setPen(pen)
+            painter.drawPolyline(points)
 
 
 class PlotView(pg.PlotWidget):  # type: ignore[misc]
@@ -70,15 +90,13 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
         self.setRange(
             xRange=(x_range[0], x_range[1] + 0.02 * (x_range[1] - x_range[0])), yRange=(0, 1.02), padding=0.025
         )
+        self._curves = _Curves(self.getViewBox().targetRect())
+        self._add(self._curves)
         if self.threshold is not None:
             self.threshold.setBounds(x_range)
 
     def add_curve(self, name: str, x: Floats, y: Floats, ink: str, look: Theme) -> None:
-        curve = pg.PlotCurveItem(x, y, pen=self._pen(ink, 1.6), antialias=True)
-        curve.setCacheMode(
-            QGraphicsItem.CacheMode.DeviceCoordinateCache
-        )  # A moving marker must not repaint the curves.
-        self._add(curve)
+        self._curves.lines.append((polygon(np.stack([x, y], axis=1)), self._pen(ink, 1.6)))
         marker = self._markers[name] = QGraphicsEllipseItem(-4.5, -4.5, 9, 9)
         marker.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations)
         marker.setBrush(pg.mkBrush(ink))

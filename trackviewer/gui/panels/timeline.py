@@ -4,18 +4,20 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QWheelEvent
+from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QMenu, QToolTip
 
 from trackviewer.gui.controls import add_entry, plain_tip, popup_menu
 from trackviewer.gui.panels.dock import Panel
-from trackviewer.gui.panels.timeline_rows import GUTTER, RULER, Rows, paint_rows, series_title
+from trackviewer.gui.panels.sliced import SlicedPicture
+from trackviewer.gui.panels.timeline_rows import GUTTER, RULER, Rows, series_title, strokes
 from trackviewer.gui.state import ViewState
 from trackviewer.gui.theme import theme
 from trackviewer.metrics.measures import MEASURES
 from trackviewer.model.track import State
-from trackviewer.render.primitives import TimeAxis, tinted
+from trackviewer.render.primitives import tinted
 from trackviewer.render.strip import number
+from trackviewer.render.time_axis import TimeAxis
 
 _FEWEST_FRAMES = 12
 
@@ -36,7 +38,7 @@ class Timeline(Panel):
         self._rows = Rows.of(state)
         self._window = (0.0, 1.0)
         """The frames in view."""
-        self._still: QPixmap | None = None
+        self._still = SlicedPicture(self, lambda: strokes(state, self._rows, self.axis(), self.height()))
         """Everything but the playhead and the range, which move without it being painted again."""
         self._playhead = 0
         self._pressed = False
@@ -45,6 +47,7 @@ class Timeline(Panel):
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName("Timeline")
+        state.sequence_changed.connect(self._still.discard)
         state.sequence_changed.connect(self.show_all)
         for signal in (state.lanes_changed, state.series_changed, state.threshold_changed, state.notes_changed):
             signal.connect(self._invalidate)
@@ -73,8 +76,8 @@ class Timeline(Panel):
     def _set_window(self, start: float, span: float) -> None:
         span = min(span, max(self._state.length, 1))
         start = float(np.clip(start, 0, max(self._state.length, 1) - span))
-        self._window, self._still = (start, start + span), None
-        self.update()
+        self._window = start, start + span
+        self._still.invalidate()
 
     def _invalidate(self) -> None:
         self._rows = Rows.of(self._state)
@@ -99,15 +102,9 @@ class Timeline(Panel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         state, look, axis = self._state, theme(self._state.dark), self.axis()
-        if self._still is None or self._still.size() != self.size() * self.devicePixelRatioF():
-            self._still = QPixmap(self.size() * self.devicePixelRatioF())
-            self._still.setDevicePixelRatio(self.devicePixelRatioF())
-            self._still.fill(QColor(look.panel))
-            if state.comparison:
-                with QPainter(self._still) as painter:
-                    paint_rows(painter, state, self._rows, axis, self.height())
+        still = self._still.pixmap()
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._still)
+            painter.drawPixmap(0, 0, still)
             painter.setClipRect(QRectF(axis.left - 4, 0, axis.width + 8, self.height()))
             if state.chosen and state.chosen.stop > axis.start and state.chosen.start < axis.stop:
                 area = axis.span(state.chosen[0], state.chosen[-1], 0, self.height())

@@ -1,31 +1,26 @@
 """What the timeline's rows are, and how each is painted."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from trackviewer.analysis.comparison import Comparison, Lane
+from trackviewer.analysis.episodes import Episode, in_episodes
 from trackviewer.gui.navigation import missed
+from trackviewer.gui.panels.sliced import Stroke
 from trackviewer.gui.state import ViewState
 from trackviewer.gui.theme import Theme, theme
 from trackviewer.metrics.measures import MEASURES
-from trackviewer.model.track import State
+from trackviewer.model.track import Bools, State
 from trackviewer.render.palette import colour
-from trackviewer.render.primitives import (
-    RIGHT,
-    TimeAxis,
-    draw_events,
-    draw_flags,
-    draw_series,
-    draw_text,
-    pen,
-    polygon,
-    tinted,
-)
+from trackviewer.render.primitives import RIGHT, draw_text, pen, polygon, tinted
 from trackviewer.render.qt import font
+from trackviewer.render.time_axis import TimeAxis, draw_events, draw_flags, draw_series
 
 GUTTER = 104
 RULER = 18
@@ -72,37 +67,29 @@ class Rows:
         return RULER + SERIES_HEIGHT * len(self.series) + self.lanes_height
 
 
-def paint_rows(painter: QPainter, state: ViewState, rows: Rows, axis: TimeAxis, height: int) -> None:
+def strokes(state: ViewState, rows: Rows, axis: TimeAxis, height: int) -> Iterator[Stroke]:
+    """The painting of all the rows, in short steps."""
     comparison, look = state.comparison, theme(state.dark)
-    assert comparison is not None
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setFont(font(10))
-    _paint_ruler(painter, axis, look)
+    yield lambda painter: painter.fillRect(painter.viewport(), QColor(look.panel))
+    if comparison is None:
+        return
+    yield partial(_paint_ruler, axis, look)
     top = height - rows.lanes_height if rows.series else RULER
     for at, key in enumerate(rows.series):
         each = (top - RULER) / len(rows.series)
-        _paint_series(painter, state, key, axis, QRectF(axis.left, RULER + at * each + 2, axis.width, each - 6), look)
-    step, y = rows.lane_height, float(top)
-    for lane in rows.lanes:
-        _paint_name(painter, lane.name, y, step, colour(lane.slot))
-        _clipped(painter, axis)
-        _paint_lane(painter, state, lane, axis, y, step, look)
-        painter.setClipping(False)
-        y += step
-    _paint_name(painter, "Truth" if comparison.sequence.truth else "Notes", y, _LANE, look.dim)
+        area, bounds = QRectF(axis.left, RULER + at * each + 2, axis.width, each - 6), _bounds(comparison, key)
+        yield partial(_paint_scale, state, key, bounds, axis, area, look)
+        for lane in rows.lanes:
+            yield partial(_paint_series, lane, key, bounds, axis, area)
+    step = rows.lane_height
+    suspects = [failure for failure in state.failures if failure.cost is None]
+    for at, lane in enumerate(rows.lanes):
+        episodes = [*lane.episodes, *(failure.episode for failure in suspects if failure.tracker == lane.name)]
+        yield partial(_paint_lane, state, lane, episodes, axis, top + at * step, step, look)
+    y = top + len(rows.lanes) * step
+    yield partial(_paint_truth, state, comparison, axis, y, look)
     for at, tag in enumerate(rows.tags):
-        _paint_name(painter, tag.replace("_", " "), y + _LANE + at * step, step, look.dim)
-    _clipped(painter, axis)
-    _paint_truth(painter, state, comparison, axis, y, look)
-    for at, tag in enumerate(rows.tags):
-        draw_flags(
-            painter,
-            axis,
-            comparison.sequence.tags[tag],
-            y + _LANE + (at + 0.3) * step,
-            0.4 * step,
-            tinted(look.dim, 0.55),
-        )
+        yield partial(_paint_tag, tag, comparison.sequence.tags[tag], axis, y + _LANE + at * step, step, look)
 
 
 def _clipped(painter: QPainter, axis: TimeAxis) -> None:
@@ -115,7 +102,8 @@ def _paint_name(painter: QPainter, name: str, top: float, height: float, ink: st
         draw_text(painter, QRectF(6, top, GUTTER - 14, height), name, ink)
 
 
-def _paint_ruler(painter: QPainter, axis: TimeAxis, look: Theme) -> None:
+def _paint_ruler(axis: TimeAxis, look: Theme, painter: QPainter) -> None:
+    painter.setFont(font(10))
     draw_text(painter, QRectF(6, 0, GUTTER, RULER), "Frame", look.dim)
     step = max(round_up((axis.stop - axis.start) * 70 / axis.width), 1)
     for number in np.arange(math.ceil((axis.start + 0.5) / step), (axis.stop + 0.5) // step + 1) * step:
@@ -135,17 +123,23 @@ def _bounds(comparison: Comparison, key: str) -> tuple[float, float]:
     if key in MEASURES and (bounds := MEASURES[key].bounds):
         return bounds
     values = np.concatenate([lane.series(key)[:: len(comparison) // 2000 + 1] for lane in comparison.lanes])
-    values = values[np.isfinite(values)]
+    values = np.sort(values[np.isfinite(values)])
     if not len(values):
         return 0, 1
-    low, high = np.quantile(values, [0, 0.98])  # One slow first frame must not flatten all the other times.
+    low, high = values[0], values[len(values) * 49 // 50]  # One slow first frame must not flatten all the other times.
     return -round_up(-low) if low < 0 else 0, round_up(max(high, 20 if key == "error_px" else 1e-6))
 
 
-def _paint_series(painter: QPainter, state: ViewState, key: str, axis: TimeAxis, area: QRectF, look: Theme) -> None:
-    comparison, threshold = state.comparison, state.threshold
-    assert comparison is not None
-    low, high = _bounds(comparison, key)
+def _paint_scale(
+    state: ViewState,
+    key: str,
+    bounds: tuple[float, float],
+    axis: TimeAxis,
+    area: QRectF,
+    look: Theme,
+    painter: QPainter,
+) -> None:
+    threshold, (low, high) = state.threshold, bounds
     painter.fillRect(area, QColor(look.well if state.dark else look.window))
     painter.setFont(font(11, tabular=False))
     draw_text(painter, QRectF(6, area.top(), GUTTER - 36, area.height()), series_title(key), look.text)
@@ -161,19 +155,29 @@ def _paint_series(painter: QPainter, state: ViewState, key: str, axis: TimeAxis,
         y = round(area.bottom() - (value - low) / (high - low) * area.height()) + 0.5
         painter.setPen(pen(tinted(ink, 0.7), 1, (4, 4)))
         painter.drawLine(QPointF(area.left(), y), QPointF(area.right(), y))
-    for lane in comparison.lanes:
-        draw_series(painter, axis, lane.series(key), area, low, high, colour(lane.slot))
-    painter.setClipping(False)
+
+
+def _paint_series(
+    lane: Lane, key: str, bounds: tuple[float, float], axis: TimeAxis, area: QRectF, painter: QPainter
+) -> None:
+    painter.setClipRect(area.adjusted(0, -1, 0, 1))
+    draw_series(painter, axis, lane.series(key), area, *bounds, colour(lane.slot))
 
 
 def _paint_lane(
-    painter: QPainter, state: ViewState, lane: Lane, axis: TimeAxis, top: float, height: float, look: Theme
+    state: ViewState,
+    lane: Lane,
+    episodes: list[Episode],
+    axis: TimeAxis,
+    top: float,
+    height: float,
+    look: Theme,
+    painter: QPainter,
 ) -> None:
     middle, ink = top + height / 2, colour(lane.slot)
-    lost = np.zeros(len(lane.iou), bool)
-    suspects = (failure.episode for failure in state.failures if failure.cost is None and failure.tracker == lane.name)
-    for episode in (*lane.episodes, *suspects):
-        lost[episode.first : episode.last + 1] = True
+    lost = in_episodes(episodes, len(lane.iou))
+    _paint_name(painter, lane.name, top, height, ink)
+    _clipped(painter, axis)
     if state.threshold:
         draw_flags(painter, axis, state.threshold.misses(lane), top + 1, height - 2, tinted(look.accent, 0.3))
     draw_flags(painter, axis, ~lost & ~lane.track.where(State.SKIPPED), middle - 1.5, 3, QColor(ink))
@@ -182,9 +186,11 @@ def _paint_lane(
 
 
 def _paint_truth(
-    painter: QPainter, state: ViewState, comparison: Comparison, axis: TimeAxis, top: float, look: Theme
+    state: ViewState, comparison: Comparison, axis: TimeAxis, top: float, look: Theme, painter: QPainter
 ) -> None:
     truth, name = comparison.truth, comparison.sequence.name
+    _paint_name(painter, "Truth" if comparison.sequence.truth else "Notes", top, _LANE, look.dim)
+    _clipped(painter, axis)
     draw_flags(painter, axis, truth.where(State.VISIBLE), top + _LANE / 2 - 1, 2, QColor(look.dim))
     draw_flags(painter, axis, truth.where(State.ABSENT), top + 2, _LANE - 4, tinted(look.dim, 0.9), hatched=True)
     draw_flags(painter, axis, truth.where(State.INVALID), top + 2, _LANE - 4, QColor(look.alarm))
@@ -199,3 +205,11 @@ def _paint_truth(
     for sequence, frame in state.pins:
         if sequence == name:
             painter.drawRect(QRectF(axis.x(frame + 0.5) - 3, top + _LANE / 2 - 4, 6, 8))
+
+
+def _paint_tag(
+    name: str, flags: Bools, axis: TimeAxis, top: float, height: float, look: Theme, painter: QPainter
+) -> None:
+    _paint_name(painter, name.replace("_", " "), top, height, look.dim)
+    _clipped(painter, axis)
+    draw_flags(painter, axis, flags, top + 0.3 * height, 0.4 * height, tinted(look.dim, 0.55))

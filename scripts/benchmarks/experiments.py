@@ -59,7 +59,10 @@ class Experiments(QObject):
 
     def first_picture(self) -> float:
         self._heart.start()
-        self.until(lambda: self.painted)
+        if "DROP" in os.environ:  # The window is empty.
+            self.wait(0.5)
+        else:
+            self.until(lambda: self.painted)
         self.pauses, self._beat_at = [], time.perf_counter()
         return time.time()
 
@@ -132,9 +135,7 @@ class Experiments(QObject):
         return [(self.wait(look), self.key(key))[1] for _ in range(count)]
 
     def opening(self) -> dict[str, object]:
-        """From the empty window to everything scored, and then through the next sequences."""
-        self.wait(0.5)
-        self.longest_pause()
+        """From a drop on the empty window to everything scored, and then through the next sequences."""
         self.window.opener.drop([Path(path) for path in os.environ["DROP"].split(os.pathsep)])
         self.until(lambda: self.painted)
         self.ready()

@@ -20,11 +20,15 @@ from benchmarks.rows import HERE, faster, row, seconds, timed, under, within
 from trackviewer.media.opencv import cv2
 
 
-def probe(experiment: str, paths: list[Path], frame: int = 0, latency: float = 0) -> dict[str, Any]:
+def probe(experiment: str, paths: list[Path], frame: int = 0, latency: float = 0, **variables: str) -> dict[str, Any]:
     started = time.time()
     command = [sys.executable, HERE / "probe.py", experiment, str(frame), *paths]
-    found = json.loads(subprocess.check_output(command, env=os.environ | {"LATENCY": str(latency)}))
+    found = json.loads(subprocess.check_output(command, env=os.environ | variables | {"LATENCY": str(latency)}))
     return found | {key: found[key] - started for key in ("first_picture", "full") if key in found}
+
+
+def drop_pause(paths: list[Path], latency: float = 0) -> float:
+    return probe("opening", [], 0, latency, DROP=os.pathsep.join(map(str, paths)))["pause"]
 
 
 def launch(paths: list[Path], frame: int = 0) -> float:
@@ -91,6 +95,7 @@ def video(inputs: Inputs) -> Iterator[str]:
     with tv.open_frames(clip) as frames:
         cold = statistics.median(timed(lambda f=f: frames[f], 1) for f in places)
     yield faster("Cold random seek", cold, "OpenCV", opencv_seeks(clip, places), 1.3)
+    found["loading_pause"] = max(found["loading_pause"], drop_pause(paths))
     for doing, key in (("loading", "loading_pause"), ("exporting", "export_pause"), ("running a tracker", "run_pause")):
         yield under(f"Longest pause while {doing}", found[key], 0.05)
     yield row("Idle", f"{found['idle']:.2%} of a core", target="under 1%", met=found["idle"] < 0.01)
@@ -112,7 +117,7 @@ def benchmark(inputs: Inputs) -> Iterator[str]:
     found = probe("benchmark", [data, results])
     yield under("Its browser is full, from launch", found["full"], 3)
     yield under("Changing sequence", found["change"], 0.1)
-    yield under("Longest pause while scoring it", found["pause"], 0.05)
+    yield under("Longest pause while scoring it", max(found["pause"], drop_pause([data, results])), 0.05)
     yield row(
         "Idle, watching its 1,400 result files",
         f"{found['idle']:.2%} of a core",
@@ -132,6 +137,7 @@ def large(inputs: Inputs) -> Iterator[str]:
         ("720p JPEGs, 20 ms per read", inputs.lasot(8), 0.02),
     ):
         found = probe("large", paths, 200, latency)
+        found["pause"] = max(found["pause"], drop_pause(paths, latency))
         parts = [
             f"{words} {seconds(found[key])}"
             for words, key in (

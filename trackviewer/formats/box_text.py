@@ -30,6 +30,8 @@ _NEXT_LIST = re.compile(r"[\])]\s*,?\s*(?:array|tensor)?[\[(]")
 _MASK = re.compile(r"m-?\d")
 _PANDAS_HEADER = re.compile(r"([,;\t]?)0[,;\t]1[,;\t]2[,;\t]3(?:[,;\t]4)?")
 _MOST_LINES_ABOVE_HEADER = 50
+_LINES_AT_ONCE = 10_000
+"""NumPy keeps the interpreter's lock while it parses, and the window waits for it."""
 
 
 def read_box_text(path: Path, box_format: str | None, expected_rows: int | None, vot: bool = False) -> Rows:
@@ -57,8 +59,10 @@ def _clean_table(lines: list[str]) -> Floats | None:
     """The table, if the file is nothing but one with a single separator. NumPy reads that ten times faster."""
     if not lines or _PANDAS_HEADER.fullmatch(lines[0]) or not lines[0].strip():
         return None
+    delimiter = "," if "," in lines[0] else None
+    parts = (lines[at : at + _LINES_AT_ONCE] for at in range(0, len(lines), _LINES_AT_ONCE))
     try:
-        table = np.loadtxt(lines, delimiter="," if "," in lines[0] else None, comments=None, ndmin=2)
+        table = np.concatenate([np.loadtxt(part, delimiter=delimiter, comments=None, ndmin=2) for part in parts])
     except ValueError:
         return None
     old_codes = table.shape[1] == 4 and np.isnan(table[0, 0]) and table[0, 3] == -1

@@ -1,6 +1,6 @@
 """Which panels there are and where they stand."""
 
-from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QSettings, Qt
+from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QObject, QSettings, Qt
 from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget, QWidget
 
 from trackviewer.gui.controls import add_entry
@@ -36,6 +36,26 @@ _LAYOUT = {
 """For each side, its groups of tabs."""
 
 
+class _PaintHold(QObject):
+    """Puts off the window's repaint. After `setUpdatesEnabled(False)` one that is already due never comes again."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
+        self.release = delay(self, 1, self._release)
+
+    def hold(self) -> None:
+        if self._window.isVisible():
+            self._window.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return event.type() == QEvent.Type.UpdateRequest
+
+    def _release(self) -> None:
+        self._window.removeEventFilter(self)
+        QCoreApplication.postEvent(self._window, QEvent(QEvent.Type.UpdateRequest))
+
+
 class Docks:
     def __init__(
         self, window: QMainWindow, state: ViewState, jobs: Jobs, playback: Playback, reviewing: Reviewing
@@ -68,11 +88,11 @@ class Docks:
         window.setCorner(Qt.Corner.BottomRightCorner, _AREA.RightDockWidgetArea)
         window.setCorner(Qt.Corner.BottomLeftCorner, _AREA.LeftDockWidgetArea)
         window.setTabPosition(_AREA.AllDockWidgetAreas, QTabWidget.TabPosition.South)
-        self._tidy = delay(window, 0, self.tidy)
+        self._tidy = delay(window, 1, self.tidy)
+        self._painting = _PaintHold(window)
         self._newly_shown: set[str] = set()
         for name, dock in self._docks.items():
             dock.panel.relevance_changed.connect(lambda name=name: self._note_appearance(name))
-        state.lanes_changed.connect(self.tidy)  # After the panels, and before a new sequence is first painted.
         self.reset()
 
     def __getitem__(self, name: str) -> Dock:
@@ -98,11 +118,14 @@ class Docks:
         self._sized: set[str] = set()
 
     def _note_appearance(self, name: str) -> None:
+        """Showing, arranging and painting the docks each get a turn of the event loop, and only the result is seen."""
+        self._painting.hold()
         self._newly_shown.add(name)
         self._tidy.start()
 
     def tidy(self) -> None:
         """A group that has just appeared starts on its main panel, and at its first size."""
+        self._painting.release.start()
         if not (self._newly_shown and self._window.isVisible()):
             return
         for names in (names for groups in _LAYOUT.values() for names in groups):

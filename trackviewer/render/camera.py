@@ -86,6 +86,6 @@ def blank_size(comparison: Comparison) -> Size:
     tracks = (
         [comparison.truth] if comparison.has_truth else [comparison.truth, *(lane.track for lane in comparison.lanes)]
     )
-    boxes = np.vstack([track.boxes[is_box(track.boxes)] for track in tracks])
-    width, height = ((boxes[:, :2] + boxes[:, 2:]).max(axis=0, initial=0) * 1.1).clip(120, 2**14)
+    ends = [(t.boxes[:, :2] + t.boxes[:, 2:]).max(axis=0, initial=0, where=is_box(t.boxes)[:, None]) for t in tracks]
+    width, height = (np.max(ends, axis=0) * 1.1).clip(120, 2**14)
     return round(max(width, height * 4 / 3)), round(max(height, width * 9 / 16))

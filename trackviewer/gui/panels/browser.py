@@ -194,7 +194,7 @@ class Browser(Panel):
             return
         self._codes = {attribute for known in list(state.survey.rows.values()) for attribute in known.attributes}
         words, section = self.filter.text().split(), header.sortIndicatorSection()
-        names = [name for name in state.study.sequences if self._matches(name, words)]
+        names = [name for name in state.study.sequences if not words or self._matches(name, words)]
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         if section == _NAME:
             names = names[::-1] if descending else names

@@ -12,6 +12,8 @@ from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.timers import delay
 
 _VIEW = "trackviewer.gui.panels.plot_view"
+_HEAD_START_MS = 80
+"""For the first picture."""
 _SLICE_S = 0.006
 _BETWEEN_STEPS_MS = 10
 """For one plot to be laid out and painted before the next step."""
@@ -41,7 +43,7 @@ class PlotQueue(QObject):
 
     def add(self, step: Callable[[], None]) -> None:
         if not self._steps:
-            self._next.start(0)
+            self._next.start(0 if self._loaded else _HEAD_START_MS)
         if step not in self._steps:
             self._steps.append(step)
 

@@ -1,13 +1,12 @@
 import pytest
 from driver import pixels
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QStyleOptionViewItem
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QMenu, QStyleOptionViewItem
 from tracks import lost, truth
 
 from trackviewer.gui.controls import popup_menu
+from trackviewer.gui.panels import plot_panel
 from trackviewer.gui.state import Threshold
-from trackviewer.render.qt import font
 
 
 def test_the_keys_go_back_to_the_player_after_a_click_on_an_arrow_but_not_on_the_text(ant):
@@ -33,13 +32,35 @@ def test_filters_outlast_a_reload_but_not_the_dataset(whole):
 
 
 @pytest.mark.parametrize("name", ["DaSiamRPN", "a_tracker_with_a_very_long_name_epoch_300"])
-def test_the_legend_has_room_for_both_numbers(app, name):
+def test_the_legend_has_room_for_both_numbers(app, monkeypatch, name):
     app.open(truth(), {name: lost(truth(), (5, 20))})
     panel, _ = app.plot("success")
+    drawn = []
+    monkeypatch.setattr(
+        plot_panel,
+        "draw_text",
+        lambda p, area, text, ink: drawn.append((text, area.width() >= p.fontMetrics().horizontalAdvance(text))),
+    )
     app.state.threshold = Threshold(panel.chart, 0.4)
-    ((_, numbers),) = panel.legend.entries
-    metrics, room = QFontMetrics(font(10, tabular=False)), panel.legend.width() - 14
-    assert metrics.elidedText(f"{numbers} {name}", Qt.TextElideMode.ElideMiddle, room).startswith(numbers)
+    panel.legend.grab()
+    assert drawn[1:] == [("0.698 · 0.73", True), (name, len(name) < 12)]
+
+
+def test_down_and_up_move_the_threshold_of_the_plot_that_has_the_focus(ant):
+    panel, _ = ant.plot("precision")
+    for _ in range(60):
+        if not panel.hasFocus():
+            ant.press("Tab")
+    ant.press("Up", "Up", "Down")
+    assert (ant.state.threshold, ant.frame) == (Threshold(panel.chart, 21), 1)
+
+
+def test_the_view_menu_hides_any_of_twelve_trackers(app):
+    app.open(truth(), {f"T{number}": truth() for number in range(12)})
+    (menu,) = (own for own in app.window.findChildren(QMenu) if own.title() == "Trackers")
+    menu.aboutToShow.emit()
+    menu.actions()[11].trigger()
+    assert app.state.hidden == {"T11"}
 
 
 def test_the_browser_shows_no_part_of_a_number(whole):

@@ -1,8 +1,14 @@
+import shlex
 import shutil
 from pathlib import Path
 
 import pytest
+from driver import Driver
 from PySide6.QtWidgets import QLabel, QPlainTextEdit, QScrollArea
+
+import trackviewer as tv
+from trackviewer.gui import launch
+from trackviewer.gui.opening import EarlyOpening
 
 SCRIPTED = Path(__file__).parents[1] / "runner" / "scripted.py"
 
@@ -102,6 +108,44 @@ def test_the_readout_scrolls_to_the_row_of_a_rerun(app, benchmark_folder, tmp_pa
     run(app, "R", "NCC")
     assert bar.value() >= bar.maximum() - 4
     assert bar.maximum() > 4
+
+
+def test_a_rerun_that_fails_and_then_crashes_has_crops_and_is_marked_in_the_legend(ant, tmp_path):
+    code = tmp_path / "mine.py"
+    code.write_text(
+        "class Mine:\n"
+        "    def init(self, image, box): self.left = 20\n"
+        "    def update(self, image):\n"
+        "        self.left -= 1\n"
+        "        return [130, 2, 20, 16 + 0 / self.left]\n"
+    )
+    run(ant, "R", f"{code}:Mine")
+    assert "Mine from 1 only to frame 20" in ant.state.plotted.caption
+    cards = ant.panel("failures").list
+    (failure,) = (own for own in cards.items if own.tracker == "Mine from 1")
+    ant.until(lambda: cards.describe(failure).picture is not None)
+    assert not cards.describe(failure).picture.isNull()
+
+
+def test_a_captions_command_reopens_the_same_run_under_the_same_rule(ant, cli, monkeypatch):
+    run(ant, "Ctrl+R", f"{SCRIPTED}:Oracle")
+    ant.press("Ctrl+R")
+    ant.choose(ant.dialog.protocol, "tre")
+    ant.press("Return")
+    ant.choose(ant.window.toolbar.run, label := ant.window.toolbar.run.itemData(3))
+    ant.state.failure = tv.FailureRule(0.3, 2)
+    ant.press("End", "E")
+    words = shlex.split(ant.dialog.caption().partition("To see it: trackviewer")[2])
+    ant.press("Esc")
+    other = Driver()
+    monkeypatch.setattr(launch, "launch", lambda *given: other.window.opener.take_over(EarlyOpening(*given)))
+    try:
+        cli(*words)
+        bar = other.settle().window.toolbar
+        assert (other.frame, bar.run.currentData(), bar.iou.value(), bar.hold.value()) == (60, label, 0.3, 2)
+        assert other.state.comparison.lanes[-1].run.label == label
+    finally:
+        other.close()
 
 
 def test_one_pass_then_tre_of_one_tracker_both_open(ant):

@@ -6,7 +6,17 @@ from driver import Driver, pixels
 from numbered import number_of, write_video
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QDialogButtonBox, QLineEdit, QMenu, QTabBar
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSpinBox,
+    QComboBox,
+    QDialogButtonBox,
+    QLineEdit,
+    QMenu,
+    QTabBar,
+    QToolButton,
+    QWidget,
+)
 from tracks import lost, truth, write
 
 import trackviewer as tv
@@ -255,7 +265,7 @@ def test_the_layout_is_remembered_and_can_be_reset(ant, benchmark_folder):
 @pytest.mark.parametrize(
     "action", [None, "open", "note", "clip", "figure", "plots", "report", "scores", "rerun_with", "protocol", "keys"]
 )
-def test_everything_fits_720p_and_every_control_has_a_tooltip(whole, action):
+def test_everything_fits_720p_and_every_control_has_a_tooltip_and_a_key(whole, action):
     if action:
         whole.trigger(action)
     top = whole.dialog if action else whole.window
@@ -272,6 +282,12 @@ def test_everything_fits_720p_and_every_control_has_a_tooltip(whole, action):
     ]
     assert [own for own in ours if not own.toolTip()] == []
     assert ours or action == "keys"
+    reached = set()
+    for _ in range(2 * len(top.findChildren(QWidget))):
+        QTest.keyClick(top.focusWidget() or top, Qt.Key.Key_Tab)
+        reached.add(top.focusWidget())
+    in_menus = [own for own in ours if isinstance(own, QToolButton) and own.defaultAction()]
+    assert [own.toolTip() for own in ours if own.isEnabled() and own not in {*reached, *in_menus}] == []
 
 
 def test_real_footage(app, footage):

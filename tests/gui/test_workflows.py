@@ -51,10 +51,10 @@ def test_the_browser_sorts_filters_opens_and_scopes_the_plots(whole):
     browser = whole.panel("sequences")
     whole.press("PgDown", "PgDown", "PgUp")
     assert whole.picture == 101
-    browser.table.sortByColumn(4, browser.table.horizontalHeader().sortIndicatorOrder())
+    browser.table.sortByColumn(3, browser.table.horizontalHeader().sortIndicatorOrder())
     assert whole.state.listed == ("bee", "ant", "cat")
     evaluation = tv.evaluate(whole.state.study)["Poor"]
-    assert [browser.table.model().index(0, column).data() for column in (4, 5, 6)] == [
+    assert [browser.table.model().index(0, column).data() for column in (3, 5, 6)] == [
         f"{evaluation.per_sequence['bee']['auc']:.3f}",
         "1",
         "60",

@@ -159,7 +159,7 @@ def failures(
     rules: str | None = None,
     *,
     failure: FailureRule | None = None,
-    run: int = 1,
+    run: str | int | None = 1,
     progress: Progress = no_progress,
 ) -> list[Failure]:
     """The episodes of each tracker's `run`, costliest first. Sequences without ground truth give suspect moments."""

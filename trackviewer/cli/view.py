@@ -5,17 +5,21 @@ from typing import TYPE_CHECKING
 
 import click
 
-from trackviewer.cli.options import takes_sources
+from trackviewer.cli.options import run_option, takes_failure_rule, takes_sources
 
 if TYPE_CHECKING:
+    from trackviewer.analysis.episodes import FailureRule
     from trackviewer.model.sources import Sources
 
 
 @click.command("view")
 @takes_sources("results", data_required=False)
 @click.option("--frame", type=click.IntRange(1), default=1, help="Start on this frame.")
-def command(sources: "Sources | None", frame: int) -> None:
+@run_option
+@takes_failure_rule
+def command(sources: "Sources | None", frame: int, run: str | int | None, failure: "FailureRule") -> None:
     """Open the window."""
     from trackviewer.gui.launch import launch
+    from trackviewer.gui.opening import Place
 
-    launch(sources and replace(sources, browse=True), frame - 1)
+    launch(sources and replace(sources, browse=True), Place(None, frame - 1, failure, run))

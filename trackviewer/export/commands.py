@@ -27,9 +27,12 @@ def command(name: str, study: Study, sequences: list[str], words: list[str]) -> 
 
 def failure_words(failure: FailureRule) -> list[str]:
     usual = FailureRule()
-    return ["--failure-iou", f"{failure.iou:g}"] * (failure.iou != usual.iou) + ["--hold", str(failure.hold)] * (
-        failure.hold != usual.hold
-    )
+    words = ["--failure-iou", f"{failure.iou:g}"] if failure.iou != usual.iou else []
+    return words + (["--hold", str(failure.hold)] if failure.hold != usual.hold else [])
+
+
+def run_words(run: str | int | None) -> list[str]:
+    return ["--run", str(run)] if run else []
 
 
 def tracker_words(study: Study, trackers: tuple[str, ...] | None) -> list[str]:
@@ -41,7 +44,7 @@ def tracker_words(study: Study, trackers: tuple[str, ...] | None) -> list[str]:
 def clip_command(study: Study, sequence: str, options: ClipOptions, output: Path) -> str:
     if options.reruns:
         return NO_COMMAND
-    words = tracker_words(study, options.trackers) + failure_words(options.failure)
+    words = tracker_words(study, options.trackers) + failure_words(options.failure) + run_words(options.run)
     if options.frames is not None:
         words += ["--frames", f"{options.frames[0] + 1}-{options.frames[-1] + 1}"]
     for name, value in vars(options.overlay).items():
@@ -49,7 +52,7 @@ def clip_command(study: Study, sequence: str, options: ClipOptions, output: Path
             words.append(f"--{'' if value else 'no-'}{name.replace('_', '-')}")
     view = options.view
     center = None if view.follow or view.center is None else "{:.0f},{:.0f}".format(*view.center)
-    values = {"--run": options.run, "--zoom": view.zoom != 1 and round(view.zoom, 2), "--center": center}
+    values = {"--zoom": view.zoom != 1 and round(view.zoom, 2), "--center": center}
     values |= {
         "--speed": options.speed != 1 and options.speed,
         "--fps": options.fps,
@@ -66,5 +69,7 @@ def clip_command(study: Study, sequence: str, options: ClipOptions, output: Path
     return command("clip", study, [sequence], [*words, *(flag for flag, on in flags.items() if on), "-o", str(output)])
 
 
-def view_command(study: Study, sequence: str, frame: int) -> str:
-    return command("view", study, [sequence], ["--frame", str(frame + 1)])
+def view_command(study: Study, sequence: str, frame: int, options: ClipOptions) -> str:
+    """It opens on a frame of a clip that has these options."""
+    words = ["--frame", str(frame + 1), *run_words(options.run), *failure_words(options.failure)]
+    return command("view", study, [sequence], words)

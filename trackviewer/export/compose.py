@@ -54,9 +54,7 @@ class ClipOptions:
 
 class Composer:
     def __init__(self, subject: Subject, options: ClipOptions, widest: int = WIDTHS[-1]) -> None:
-        subject = replace(
-            subject, comparison=replace(subject.comparison, lanes=subject.comparison.lanes + options.reruns)
-        )
+        subject = subject.with_lanes(options.reruns)
         self._subject, self._options = subject, options
         self.frames = subject.checked(options.frames)
         comparison, (width, height) = subject.comparison, subject.size

@@ -12,7 +12,7 @@ from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, QSizeF, Q
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-from trackviewer.export.commands import command, tracker_words
+from trackviewer.export.commands import command, run_words, tracker_words
 from trackviewer.export.subject import open_subject
 from trackviewer.formats.output import check_target, new_file
 from trackviewer.model.errors import InputError, Progress, no_progress
@@ -187,6 +187,6 @@ def preview(study: Study, options: FigureOptions) -> QImage:
 def figure_command(study: Study, options: FigureOptions, output: Path) -> str:
     rows = [f"{name}={','.join(str(frame + 1) for frame in frames)}" for name, frames in options.frames.items()]
     words = [word for row in rows for word in ("--frames", row)] + tracker_words(study, options.trackers)
-    words += ["--run", str(options.run)] if options.run else []
+    words += run_words(options.run)
     words += ["--width", f"{options.width_mm:g}mm", *["--crop"] * options.crop, "-o", str(output)]
     return command("figure", study, list(options.frames), words)

@@ -65,11 +65,8 @@ def costliest(
             )
             for s in found.spans[:count]
         ], found.summary()
-    chosen = [
-        f
-        for f in failures(study, rules, failure=options.failure)
-        if options.trackers is None or f.tracker in options.trackers
-    ]
+    every = failures(study, rules, failure=options.failure, run=options.run)
+    chosen = [f for f in every if options.trackers is None or f.tracker in options.trackers]
     return [
         Moment(
             f.sequence,
@@ -113,7 +110,7 @@ def export_report(
         with (scratch / "index.html").open("w", encoding="utf-8") as page:
             page.write(_head(evaluation, summary))
             for moment, name in zip(moments, names, strict=True):
-                page.write(_clip(study, moment, scratch / name))
+                page.write(_clip(study, moment, options, scratch / name))
             page.write(
                 f"</div>{'<h2>Notes</h2>' + to_html(notes_table(list(options.notes))) if options.notes else ''}\n"
             )
@@ -146,9 +143,9 @@ def _head(evaluation: Evaluation, summary: list[str]) -> str:
     )
 
 
-def _clip(study: Study, moment: Moment, path: Path) -> str:
+def _clip(study: Study, moment: Moment, options: ClipOptions, path: Path) -> str:
     return (
         f'<figure><video controls loop muted src="{_data_url("video/mp4", path.read_bytes())}"></video>'
         f"<figcaption><b>{escape(moment.title)}</b><br>{escape(moment.detail)}"
-        f"<code>{escape(view_command(study, moment.sequence, moment.frame))}</code></figcaption></figure>\n"
+        f"<code>{escape(view_command(study, moment.sequence, moment.frame, options))}</code></figcaption></figure>\n"
     )

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from trackviewer.analysis.comparison import Comparison, compare
+from trackviewer.analysis.comparison import Comparison, Lane, compare
 from trackviewer.analysis.episodes import FailureRule
 from trackviewer.media.footage import open_footage
 from trackviewer.media.frames import PAST_THE_END, Decoded, Frames, Picture, Unreadable
@@ -30,6 +30,9 @@ class Subject:
     @property
     def fps(self) -> float:
         return self.comparison.sequence.fps or (self.frames.fps if self.frames else Frames.fps)
+
+    def with_lanes(self, lanes: tuple[Lane, ...]) -> "Subject":
+        return replace(self, comparison=replace(self.comparison, lanes=self.comparison.lanes + lanes))
 
     def name(self, frame: int) -> str:
         return self.frames.name(frame) if self.frames and frame < len(self.frames) else ""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QMenu
 
 from trackviewer.gui import navigation
-from trackviewer.gui.panels.readout import fill_readout_menu
+from trackviewer.gui.panels.readout import fill_readout_menu, fill_trackers_menu
 from trackviewer.gui.panels.timeline import fill_series_menu
 from trackviewer.render.camera import View
 from trackviewer.review.note import TAGS
@@ -109,6 +109,7 @@ def _view(window: "Window") -> list[Entry]:
             )
             for n in range(1, 10)
         ),
+        Submenu("Trackers", lambda menu: fill_trackers_menu(menu, state)),
         Action("all_trackers", "Show all trackers", lambda: state.hide(frozenset()), ("0",)),
         None,
         Submenu("Timeline rows", lambda menu: fill_series_menu(menu, state)),

@@ -5,7 +5,6 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable
-from concurrent.futures import wait
 from types import TracebackType
 
 from trackviewer.render import qt  # First: it says which package to install where Qt cannot load.
@@ -18,18 +17,13 @@ from trackviewer.gui.dialogs.messages import show_crash
 from trackviewer.gui.opening import EarlyOpening
 from trackviewer.gui.window import Window
 
-_PATIENCE_S = 1.5
-"""An opening that takes longer is watched from an empty window, with progress."""
-
 
 def run(opening: EarlyOpening | None, on_shown: Callable[[], None]) -> None:
     qt.check_display()
     application = QApplication(["trackviewer"])
     window = Window()
-    if opening and wait([opening.future], _PATIENCE_S).done:
-        window.opener.adopt(opening.future.result())
-    elif opening:
-        window.opener.start(opening.wait)
+    if opening:
+        window.opener.take_over(opening)
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         traceback.print_exception(error)

@@ -1,21 +1,16 @@
-"""The bars around the picture: the toolbar above, the transport below, and the status line."""
+"""The bars around the picture: the toolbar above and the transport below."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt
-from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QProgressBar, QSizePolicy, QStatusBar, QToolBar, QWidget
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
+from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QSizePolicy, QToolBar, QWidget
 
-from trackviewer.gui.controls import button, combo, fill, label, number_field, row
-from trackviewer.gui.jobs import Job, Jobs
+from trackviewer.gui.controls import combo, fill, label, number_field
 from trackviewer.gui.menus import Menus
 from trackviewer.gui.playback import SPEEDS
 from trackviewer.gui.state import ViewState
 from trackviewer.gui.theme import icon, theme
-from trackviewer.gui.timers import delay, ticker
 from trackviewer.metrics.rules import RULES
 from trackviewer.render.qt import font
 
@@ -114,6 +109,9 @@ class Toolbar(_Bar):
             fill(self.run, ((text, text) for text in labels), state.run)
         for part in self._run_parts:
             part.setVisible(bool(labels))
+        for field, value in ((self.iou, state.failure.iou), (self.hold, state.failure.hold)):
+            with QSignalBlocker(field):
+                field.setValue(value)
         if state.opened:
             self.rule.setCurrentIndex(self.rule.findData(state.settings.rule.name))
         self.scope.setCurrentIndex(self.scope.findData(state.scope))
@@ -179,79 +177,3 @@ class Transport(_Bar):
             self._mode = mode
             self._menus["play"].setIcon(icon("pause" if state.playing else "play", theme(state.dark).text))
             self._speed.setCurrentIndex(SPEEDS.index(state.speed))
-
-
-class _JobGauge(QWidget):
-    def __init__(self, job: Job, cancel: Callable[[], None]) -> None:
-        super().__init__()
-        self._job, self._words = job, label(job.title)
-        self._bar = QProgressBar(textVisible=False)
-        self._bar.setFixedSize(110, 8)
-        self.cancel = button("Cancel", f"Stop: {job.title}", cancel)
-        self.cancel.setFixedHeight(18)
-        self.setLayout(row(self._words, self._bar, self.cancel, spacing=6))
-
-    def refresh(self) -> None:
-        job = self._job
-        self._bar.setRange(0, 1000 if job.total else 0)
-        self._bar.setValue(1000 * min(job.done, job.total) // max(job.total, 1))
-        left = (time.monotonic() - job.started) * (job.total / job.done - 1) if 0 < job.done < job.total else 0
-        self._words.setText(
-            job.title + (f", {left / 60:.0f} min left" if left > 90 else f", {left:.0f} s left" if left > 1 else "")
-        )
-
-
-class StatusBar(QStatusBar):
-    """Messages, and a gauge for each job that has a title and is not over in a blink."""
-
-    def __init__(self, state: ViewState, jobs: Jobs) -> None:
-        super().__init__(sizeGripEnabled=False)
-        self._state, self._jobs = state, jobs
-        self._gauges: dict[Job, _JobGauge] = {}
-        self._about = label(dim=True)
-        self._about.setMinimumWidth(10)
-        self._about.setIndent(4)
-        self.addWidget(self._about, 1)
-        self.setFixedHeight(24)
-        self._timer = ticker(self, 200, self._refresh)
-        jobs.changed.connect(self._wake)
-        self._message_over = delay(self, 8000, self._describe)
-        state.message.connect(self._say)
-        state.sequence_changed.connect(self._describe)
-
-    def _say(self, text: str) -> None:
-        if text:
-            self._about.setText(text)
-            self._about.setForegroundRole(QPalette.ColorRole.WindowText)
-            self._message_over.start()
-
-    def _describe(self) -> None:
-        self._about.clear()
-        self._about.setForegroundRole(QPalette.ColorRole.PlaceholderText)
-        if (comparison := self._state.comparison) and (shown := self._state.shown):
-            sequence = comparison.sequence
-            size = "{}×{}".format(*shown.backdrop.size) if sequence.footage else "no pictures"
-            parts = (
-                sequence.name,
-                size,
-                f"{self._state.fps:.4g} frames/s",
-                " ".join(sequence.attributes),
-                sequence.sentence,
-            )
-            self._about.setText("   ·   ".join(filter(None, parts)))
-
-    def _wake(self) -> None:
-        if not self._timer.isActive() and any(job.title for job in self._jobs.running.values()):
-            self._timer.start()
-
-    def _refresh(self) -> None:
-        titled = {job: channel for channel, job in self._jobs.running.items() if job.title}
-        for job in self._gauges.keys() - titled.keys():
-            self._gauges.pop(job).deleteLater()
-        for job, channel in titled.items():
-            if job not in self._gauges:
-                self._gauges[job] = _JobGauge(job, partial(self._jobs.cancel, channel))
-                self.addPermanentWidget(self._gauges[job])
-            self._gauges[job].refresh()
-        if not titled:
-            self._timer.stop()

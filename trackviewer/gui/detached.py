@@ -37,8 +37,9 @@ def _main() -> None:
     sources, frame = pickle.load(sys.stdin.buffer)
     try:
         from trackviewer.gui.launch import launch
+        from trackviewer.gui.opening import Place
 
-        launch(sources, frame, on_shown=lambda: tell(_SHOWN))
+        launch(sources, Place(frame=frame), on_shown=lambda: tell(_SHOWN))
     except InputError as error:
         tell(str(error).encode())
         sys.exit(2)

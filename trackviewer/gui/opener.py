@@ -1,6 +1,7 @@
 """Opening data and going from sequence to sequence, without ever blocking the window."""
 
 from collections.abc import Callable
+from concurrent.futures import wait
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,12 +12,15 @@ from trackviewer.formats.dropped import sources_for
 from trackviewer.gui.feed import picture_of
 from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.navigation import set_follow
-from trackviewer.gui.opening import Opened, Place, open_sequence, open_sources
+from trackviewer.gui.opening import EarlyOpening, Opened, Place, open_sequence, open_sources
 from trackviewer.gui.state import ViewState
 from trackviewer.media.loader import Loader
 from trackviewer.media.readahead import Request
 from trackviewer.model.errors import InputError, Progress
 from trackviewer.model.sources import Sources
+
+_PATIENCE_S = 1.5
+"""A launch that takes longer is watched from an empty window, with progress."""
 
 
 class Opener(QObject):
@@ -36,6 +40,20 @@ class Opener(QObject):
 
     def open(self, sources: Sources) -> None:
         self.start(partial(open_sources, replace(sources, browse=True), Place(failure=self._state.failure)))
+
+    def take_over(self, opening: EarlyOpening) -> None:
+        """Before the window is shown. Bad input that shows at once is raised."""
+        state = self._state
+        state.failure = opening.place.failure or state.failure
+
+        def keep_run() -> None:
+            lanes = state.all_lanes.lanes if state.all_lanes else ()
+            state.run = next((lane.run.label for lane in lanes if lane.run is not lane.result.runs[0]), None)
+
+        if wait([opening.future], _PATIENCE_S).done:
+            self.adopt(opening.future.result(), keep_run)
+        else:
+            self.start(opening.wait, keep_run)
 
     def reopen(self, sources: Sources, quietly: bool = False) -> None:
         """The same data with other results or options, at the same place."""

@@ -43,7 +43,7 @@ class Place:
     sequence: str | None = None
     frame: int = 0
     failure: FailureRule | None = None
-    run: str | None = None
+    run: str | int | None = None
 
 
 def open_sources(sources: Sources, place: Place, progress: Progress, current: Opened | None = None) -> Opened:
@@ -102,17 +102,18 @@ def _work_out_for_painting(comparison: Comparison) -> None:
 class EarlyOpening:
     """An opening that begins before there is a window to report to."""
 
-    def __init__(self, sources: Sources, frame: int) -> None:
+    def __init__(self, sources: Sources, place: Place) -> None:
+        self.place = place
         self.future: Future[Opened] = Future()
         self.decoding = threading.Event()
         """Set when only the first picture is still to come, or nothing."""
         self.future.add_done_callback(lambda _: self.decoding.set())
         self._progress = (0, 0)
-        threading.Thread(target=self._open, args=(sources, frame), name="opening", daemon=True).start()
+        threading.Thread(target=self._open, args=(sources,), name="opening", daemon=True).start()
 
-    def _open(self, sources: Sources, frame: int) -> None:
+    def _open(self, sources: Sources) -> None:
         try:
-            self.future.set_result(open_sources(sources, Place(frame=frame), self._note))
+            self.future.set_result(open_sources(sources, self.place, self._note))
         except Exception as error:
             self.future.set_exception(error)
 

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from trackviewer.analysis.comparison import make_lane
 from trackviewer.formats.load import load_study
 from trackviewer.gui.controls import button, label, row
-from trackviewer.gui.dialogs.messages import ask_folder, show_error
+from trackviewer.gui.dialogs.messages import ask_folder, show_error, show_tracker_error
 from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.state import ViewState
 from trackviewer.gui.timers import ticker
@@ -95,7 +95,6 @@ class RerunBar(QWidget):
         self.show()
 
     def _failed(self, error: InputError) -> None:
-        from trackviewer.gui.dialogs.run import show_tracker_error
         from trackviewer.runner.child import TrackerError
 
         self._grow()
@@ -199,8 +198,6 @@ class RerunBar(QWidget):
         )
 
     def _add(self, data: object, plan: Plan, report: JobReport) -> None:
-        from trackviewer.gui.dialogs.run import show_tracker_error
-
         state = self._state
         if report.failures:
             show_tracker_error(

@@ -110,6 +110,7 @@ class ViewState(QObject):
     study_changed = Signal()
     sequence_changed = Signal()
     lanes_changed = Signal()
+    reruns_changed = Signal()
     request_changed = Signal()
     shown_changed = Signal()
     range_changed = Signal()
@@ -275,6 +276,7 @@ class ViewState(QObject):
 
     def set_reruns(self, lanes: tuple[Lane, ...]) -> None:
         self.reruns = lanes
+        self.reruns_changed.emit()
         self.hide(self.hidden)
 
     def _combine_lanes(self) -> None:

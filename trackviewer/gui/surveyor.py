@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject
 
 from trackviewer.analysis.checks import check
@@ -24,6 +25,7 @@ from trackviewer.metrics.tally import Scores
 from trackviewer.model.errors import InputError, Progress
 from trackviewer.model.run import Protocol
 from trackviewer.model.study import Study
+from trackviewer.model.track import State
 
 _HEAD_START_MS = 60
 """For the first picture to be painted, and for a number that is being typed to be complete."""
@@ -179,6 +181,9 @@ def _of_sequence(
         scores[lane.name] = summarise([part], result.protocol, settings.rule, interval)
         if part.start > (frames.start if frames else 0):
             late += f"\n{lane.name} only from frame {part.start + 1}"
+        ran = np.flatnonzero(~lane.track.where(State.SKIPPED))
+        if lane.result.protocol is Protocol.OPE and len(ran) and ran[-1] + 1 < (frames or range(len(lane.track))).stop:
+            late += f"\n{lane.name} only to frame {ran[-1] + 1}"
     place = sequence.name if frames is None else f"frames {frames.start + 1}-{frames.stop}"
     return Plotted(scores, (sequence.name,), f"{place}\nrule {settings.rule.name}{late}")
 

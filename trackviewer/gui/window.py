@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 
 from trackviewer.gui import navigation
 from trackviewer.gui.actions import action_table
-from trackviewer.gui.bars import StatusBar, Toolbar, Transport
+from trackviewer.gui.bars import Toolbar, Transport
 from trackviewer.gui.canvas import Canvas
 from trackviewer.gui.controls import column
 from trackviewer.gui.dialogs.messages import confirm, show_error
@@ -25,6 +25,7 @@ from trackviewer.gui.playback import Playback
 from trackviewer.gui.rerunning import RerunBar
 from trackviewer.gui.reviewing import Reviewing
 from trackviewer.gui.state import ViewState
+from trackviewer.gui.status import StatusBar
 from trackviewer.gui.surveyor import Surveyor
 from trackviewer.gui.theme import apply_theme, icon
 from trackviewer.model.errors import InputError
@@ -99,6 +100,13 @@ class Window(QMainWindow):
 
     def createPopupMenu(self) -> None:
         """Qt's own menu of docks would not remember what the user closed. View > Panels does."""
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Tab also leads into the panels that stand behind others."""
+        moved = super().focusNextPrevChild(forward)
+        if dock := self.docks.focused():
+            dock.raise_()
+        return moved
 
     def showEvent(self, event: QShowEvent) -> None:
         self.docks.tidy()

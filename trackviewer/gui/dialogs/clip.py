@@ -96,9 +96,7 @@ class ClipDialog(ExportDialog):
             seen = failure.first <= frames[-1] and frames[0] <= failure.last
             if seen and failure.tracker in self.shown_trackers and words.count("\n") < 4:
                 words += f"\n{failure.tracker} fails at frame {failure.episode.onset + 1}. {failure.description}"
-        if self.state.run:
-            words += f"\nThe run is “{self.state.run}”."
-        return f"{words}\nTo see it: {view_command(self.study, self._sequence, frame)}"
+        return f"{words}\nTo see it: {view_command(self.study, self._sequence, frame, self.options())}"
 
 
 class ReportDialog(ExportDialog):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QFont, QFontDatabase, QGuiApplication, QTextCursor
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -60,13 +60,20 @@ def confirm(parent: QWidget, question: str, action: str, on_yes: Callable[[], ob
     box.open()
 
 
-def _show_text(parent: QWidget, title: str, words: str, text: str, retry: Callable[[], None] | None = None) -> None:
+def _show_text(
+    parent: QWidget, title: str, words: str, text: str, retry: Callable[[], None] | None = None, traceback: bool = False
+) -> None:
+    """A traceback is set in a fixed width, so that its markers line up, and scrolled to the exception."""
     if known := parent.findChild(Dialog, title):  # A fault that recurs must not bury the window in dialogs.
         known.close()
     dialog = Dialog(parent, title)
     dialog.setObjectName(title)
     body = tipped(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Select and copy it")
     body.setPlainText(text)
+    if traceback:
+        fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        fixed.setStyleHint(QFont.StyleHint.Monospace)
+        body.setFont(fixed)
     copy = button("Copy", "Copy the text to the clipboard", lambda: QGuiApplication.clipboard().setText(text))
     copy.setDefault(retry is None)
     dialog.arrange(
@@ -74,8 +81,10 @@ def _show_text(parent: QWidget, title: str, words: str, text: str, retry: Callab
     )
     if retry:
         dialog.accepted.connect(retry)
-    dialog.resize(620, 360 if text.count("\n") > 5 else 200)
+    dialog.resize(*((820, 460) if traceback else (620, 360 if text.count("\n") > 5 else 200)))
     dialog.show()
+    if traceback:
+        body.moveCursor(QTextCursor.MoveOperation.End)
     copy.setFocus()
 
 
@@ -83,7 +92,11 @@ def show_crash(parent: QWidget, details: str) -> None:
     words = (
         "Something went wrong inside trackviewer. Your notes are safe, and you can go on. Please report these details."
     )
-    _show_text(parent, "Unexpected error", words, details)
+    _show_text(parent, "Unexpected error", words, details, traceback=True)
+
+
+def show_tracker_error(parent: QWidget, words: str, details: str) -> None:
+    _show_text(parent, "The tracker failed", words, details, traceback=True)
 
 
 def show_caption(parent: QWidget, words: str, caption: str) -> None:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtGui import QFont, QFontDatabase, QTextCursor
-from PySide6.QtWidgets import QFormLayout, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
-from trackviewer.gui.controls import button, combo, fill, label, number_field, row, text_field, tipped
+from trackviewer.gui.controls import button, combo, fill, label, number_field, row, text_field
 from trackviewer.gui.dialogs.messages import Dialog, ask_file, ask_folder
 from trackviewer.gui.jobs import Jobs
 from trackviewer.model.errors import InputError
@@ -36,20 +35,6 @@ class TrackerChoice:
 class ProtocolChoice:
     plan: Plan
     output: Path
-
-
-def show_tracker_error(parent: QWidget, words: str, details: str) -> None:
-    """In a fixed-width font, so that a traceback's markers line up, and scrolled to the exception."""
-    dialog = Dialog(parent, "The tracker failed")
-    body = tipped(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Select and copy it")
-    fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-    fixed.setStyleHint(QFont.StyleHint.Monospace)
-    body.setFont(fixed)
-    body.setPlainText(details)
-    dialog.arrange(label(words, wrap=True), body, dialog.buttons(None))
-    dialog.resize(820, 460)
-    dialog.open()
-    body.moveCursor(QTextCursor.MoveOperation.End)
 
 
 class RunDialog(Dialog):

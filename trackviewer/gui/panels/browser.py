@@ -21,7 +21,7 @@ _NAME, _STRIP, _FIRST_TRACKER = 0, 1, 2
 
 
 class _Model(QAbstractTableModel):
-    """Name, strip, an AUC and a count of failures for each tracker, length, attributes."""
+    """Name, strip, each tracker's AUC, each tracker's count of failures, length, attributes."""
 
     def __init__(self, state: ViewState) -> None:
         super().__init__(state)
@@ -36,18 +36,18 @@ class _Model(QAbstractTableModel):
         return 2 * len(self.trackers) + 4
 
     def tracker_of(self, section: int) -> str | None:
-        return (
-            self.trackers[(section - _FIRST_TRACKER) // 2]
-            if _FIRST_TRACKER <= section < self.columnCount() - 2
-            else None
-        )
+        at = section - _FIRST_TRACKER
+        return self.trackers[at % len(self.trackers)] if 0 <= at < 2 * len(self.trackers) else None
+
+    def _counts_failures(self, section: int) -> bool:
+        return section >= _FIRST_TRACKER + len(self.trackers)
 
     def value(self, name: str, section: int) -> Any:
         known, tracker = self._state.survey.rows.get(name), self.tracker_of(section)
         if section == _NAME or known is None:
             return name if section == _NAME else None
         if tracker:
-            return (known.failures if section % 2 else known.auc).get(tracker)
+            return (known.failures if self._counts_failures(section) else known.auc).get(tracker)
         if section == _STRIP:
             scores = [score for score in known.auc.values() if score is not None]
             return sum(scores) / len(scores) if scores else None
@@ -66,7 +66,7 @@ class _Model(QAbstractTableModel):
             return bold
         if role == _ROLE.ToolTipRole:
             lines = (
-                f"{t}: AUC {self.data(self.index(index.row(), _FIRST_TRACKER + 2 * at)) or 'undefined'}"
+                f"{t}: AUC {self.data(self.index(index.row(), _FIRST_TRACKER + at)) or 'undefined'}"
                 for at, t in enumerate(self.trackers)
             )
             return plain_tip("\n".join([name, self.value(name, self.columnCount() - 1) or "", *lines]))
@@ -77,12 +77,11 @@ class _Model(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal:
             return None
         if role == _ROLE.DisplayRole:
-            titles = (title for name in self.trackers for title in (name, "Fails"))
-            return ["Sequence", "IoU", *titles, "Frames", "Attributes"][section]
-        if role == _ROLE.DecorationRole and tracker and not section % 2:
+            return ["Sequence", "IoU", *self.trackers, *["Fails"] * len(self.trackers), "Frames", "Attributes"][section]
+        if role == _ROLE.DecorationRole and tracker:
             return QColor(tracker_colour(self._state, tracker))
         if role == _ROLE.ToolTipRole and tracker:
-            return plain_tip(f"{tracker}: {'failures' if section % 2 else 'AUC'}")
+            return plain_tip(f"{tracker}: {'failures' if self._counts_failures(section) else 'AUC'}")
         if role == _ROLE.ToolTipRole and section == _STRIP:
             return "IoU over time, a band per tracker, from red (0) to blue (1)"
         return None
@@ -151,7 +150,7 @@ class Browser(Panel):
         )
         self.filter.textChanged.connect(self._arrange)
         self.setLayout(column(row(self.filter, margin=2), table, spacing=2))
-        self.setFocusProxy(self.filter)
+        self.first_focus = self.filter
         table.clicked.connect(self._open)
         table.activated.connect(self._open)
         state.data_changed.connect(self.filter.clear)
@@ -170,8 +169,8 @@ class Browser(Panel):
         self._model.names, self._model.trackers = [], study.trackers
         self._model.endResetModel()
         advance = self.fontMetrics().horizontalAdvance
-        widths = [min(max(advance(max(study.sequences, key=len)) + 16, 76), 130), 56]
-        widths += [width for name in study.trackers for width in (min(max(advance(name) + 26, 52), 120), 40)]
+        widths = [min(max(advance(max(study.sequences, key=len)) + 16, 76), 130), 44]
+        widths += [min(max(advance(name) + 26, 48), 120) for name in study.trackers] + [54] * len(study.trackers)
         for section, width in enumerate([*widths, 60, 240]):
             self.table.setColumnWidth(section, width)
         self.table.setColumnHidden(_STRIP, not study.trackers)

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
+from trackviewer.analysis.comparison import Lane
 from trackviewer.analysis.inbox import Failure
 from trackviewer.export.subject import open_subject
 from trackviewer.gui.jobs import Jobs
@@ -29,11 +30,14 @@ def _key(failure: Failure) -> Key:
     return failure.sequence, failure.tracker, failure.run, failure.episode.onset
 
 
-def draw_crops(study: Study, key: Key, progress: Progress) -> QImage:
+def draw_crops(study: Study, key: Key, rerun: Lane | None, progress: Progress) -> QImage:
+    """`rerun` is the tracker's lane, if it is in no file."""
     sequence, tracker, run, onset = key
     image = QImage(3 * _SIZE[0] + 8, _SIZE[1], QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(0)
-    with open_subject(study, sequence, (tracker,), run, progress=progress) as subject, QPainter(image) as painter:
+    trackers = () if rerun else (tracker,)
+    with open_subject(study, sequence, trackers, run, progress=progress) as stored, QPainter(image) as painter:
+        subject = stored.with_lanes((rerun,) if rerun else ())
         frames = [min(max(onset + offset, 0), len(subject.comparison) - 1) for offset in (-_APART, 0, _APART)]
         view = following(subject.comparison, range(frames[0], frames[-1] + 1), subject.size)
         for at, frame in enumerate(frames):
@@ -59,20 +63,29 @@ class Crops(QObject):
         self._images: dict[Key, QImage] = {}
         self._later = delay(self, 300, on_ready)
         state.study_changed.connect(self._forget)
+        state.reruns_changed.connect(self._forget_reruns)
 
     def _forget(self) -> None:
         self._jobs.cancel("crops")
         self._images = {}
 
+    def _forget_reruns(self) -> None:
+        """The next has the same name, and perhaps the same onsets."""
+        stored = self._state.study.trackers if self._state.study else ()
+        self._jobs.cancel("crops")
+        self._images = {key: image for key, image in self._images.items() if key[1] in stored}
+
     def get(self, failure: Failure) -> QImage | None:
         """One is made at a time. Its arrival repaints the list, which asks for the next that is in view."""
         key, state = _key(failure), self._state
         waiting = key not in self._images and "crops" not in self._jobs.running and not self._later.isActive()
-        if waiting and state.opened and failure.tracker in state.opened.study.trackers:
-            if state.playing or state.scrubbing or (state.opened.loader and not state.opened.loader.idle):
+        rerun = next((lane for lane in state.reruns if lane.name == failure.tracker), None)
+        if waiting and state.opened and (rerun or failure.tracker in state.opened.study.trackers):
+            busy = state.playing or state.scrubbing or (rerun and "rerun" in self._jobs.running)
+            if busy or (state.opened.loader and not state.opened.loader.idle):
                 self._later.start()  # The picture comes first.
             else:
-                work = partial(draw_crops, state.opened.study, key)
+                work = partial(draw_crops, state.opened.study, key, rerun)
                 self._jobs.start("crops", work, partial(self._keep, key), lambda error: self._keep(key, QImage()))
         return self._images.get(key)
 

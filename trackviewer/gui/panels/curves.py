@@ -5,7 +5,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtGui import QCursor, QFontMetrics
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCursor, QFocusEvent
 
 from trackviewer.analysis.comparison import Lane
 from trackviewer.gui.controls import add_entry, popup_menu
@@ -18,7 +19,6 @@ from trackviewer.metrics.eao import eao_range
 from trackviewer.model.run import Protocol
 from trackviewer.model.track import stretches
 from trackviewer.render.charts import CHARTS, Chart, Line, lines
-from trackviewer.render.qt import font
 
 if TYPE_CHECKING:
     from trackviewer.gui.panels.plot_view import PlotView
@@ -40,7 +40,12 @@ class CurvePanel(PlotPanel):
         self.chart = chart
         self._lines: list[Line] = []
         self._x_range = chart.x_range or (0.0, 1.0)
-        hint = "Click to go to the nearest frame. Drag the dashed line to shade the frames that miss it."
+        hint = (
+            "Click to go to the nearest frame. Drag the dashed line to shade the frames that miss it.\n"
+            "Down and Up move the line while this plot has the focus."
+        )
+        if chart.measure:
+            self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setToolTip(hint if chart.measure else "Click to go to the frames behind a point.")
         state.lanes_changed.connect(self._check_relevance)
         self._moved_at = 0.0
@@ -85,25 +90,31 @@ class CurvePanel(PlotPanel):
         state, chart = self.state, self.chart
         own = state.threshold if state.threshold and state.threshold.chart is chart else None
         if self.view:
-            resting = _RESTING.get(chart.measure or "", sum(self._x_range) / 2)
-            self.view.set_threshold(own.value if own else resting, own is not None, theme(state.dark))
+            self.view.set_threshold(self._threshold(), own is not None or self.hasFocus(), theme(state.dark))
         what = chart.score_label + (f" · at {own.value:.3g}" if own else "")
         entries = [
             (line.tracker, line.score_text + (f" · {self._height(line, own.value):.2f}" if own else ""))
             for line in self._lines
         ]
         self.legend.set(what, entries)
-        if own:
-            self._widen_legend()
 
-    def _widen_legend(self) -> None:
-        """A row that is too long loses its middle, and Qt keeps as many letters of its end as of its start."""
-        advance = QFontMetrics(font(10, tabular=False)).horizontalAdvance
-        for line in self._lines:
-            numbers = f"{line.score_text} · 0.00 "  # Not the real value, or the plot would shake during a drag.
-            name = line.tracker if len(line.tracker) <= len(numbers) else "…" + line.tracker[-len(numbers) :]
-            needed = advance(numbers + name) + 18
-            self.legend.setFixedWidth(max(self.legend.width(), needed))
+    def _threshold(self) -> float:
+        """Where the dashed line stands."""
+        if (threshold := self.state.threshold) and threshold.chart is self.chart:
+            return threshold.value
+        return _RESTING.get(self.chart.measure or "", sum(self._x_range) / 2)
+
+    def step(self, step: int) -> bool:
+        if self.chart.measure is None:
+            return False
+        self._set_threshold(round(self._threshold() - step * (self._x_range[1] - self._x_range[0]) / 50, 6))
+        return True
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._follow_threshold()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._follow_threshold()
 
     def _set_threshold(self, value: float) -> None:
         self.state.threshold = Threshold(self.chart, float(np.clip(value, *self._x_range)))

@@ -33,7 +33,7 @@ class DifferencesPanel(Panel):
         choice.setStretch(0, 1)
         choice.setStretch(2, 1)
         self.setLayout(column(choice, self.header, self.list, spacing=3))
-        self.setFocusProxy(self.list)
+        self.first_focus = self.list
         self.list.picked.connect(self._visit)
         self.list.entered_on.connect(lambda span: state.visit(span.sequence, span.first, partial(self._loop, span)))
         self.appeared.connect(self._due.start)

@@ -13,6 +13,8 @@ class Panel(QWidget):
     relevant = False
     on_screen = False
     """False behind another dock's tab too, where Qt still calls a widget visible."""
+    first_focus: QWidget | None = None
+    """What gets the keys when the panel is summoned. As a focus proxy it would trap Tab in the panel."""
 
     def set_relevant(self, relevant: bool) -> None:
         if relevant != self.relevant:
@@ -47,7 +49,7 @@ class Dock(QDockWidget):
         self.wanted = True
         self.show()
         self.raise_()
-        self.panel.setFocus(Qt.FocusReason.ShortcutFocusReason)
+        (self.panel.first_focus or self.panel).setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.wanted = False

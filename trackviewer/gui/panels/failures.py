@@ -51,7 +51,7 @@ class FailuresPanel(Panel):
         self._count = label(dim=True, wrap=True)
         self._count.setIndent(4)
         self.setLayout(column(row(self.scope, self.order, filters, margin=2), self.list, self._count, spacing=2))
-        self.setFocusProxy(self.list)
+        self.first_focus = self.list
         self._tally = ""
         self.list.selectionModel().selectionChanged.connect(self._explain)
         self.list.picked.connect(self._visit)

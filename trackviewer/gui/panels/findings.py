@@ -32,7 +32,7 @@ class FindingsPanel(Panel):
         )
         self.undo = button("Undo", "Read the files as before", lambda: state.sources_wanted.emit(self._before.pop()))
         self.setLayout(column(self.list, self._detail, row(None, self.undo, self.preview, margin=2), spacing=2))
-        self.setFocusProxy(self.list)
+        self.first_focus = self.list
         self.list.picked.connect(self._visit)
         self.list.entered_on.connect(self._preview)
         self.list.selectionModel().selectionChanged.connect(self._explain)

@@ -25,7 +25,7 @@ class NotesPanel(Panel):
             lambda: self._with_note(reviewing.delete),
         )
         self.setLayout(column(row(self.search, margin=2), self.list, row(None, edit, delete, margin=2), spacing=2))
-        self.setFocusProxy(self.search)
+        self.first_focus = self.search
         for signal in (self.list.picked, self.list.entered_on):
             signal.connect(lambda note: state.visit(note.sequence, note.first))
         for signal in (self.search.textChanged, state.notes_changed, state.study_changed):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from trackviewer.gui.panels.plot_view import PlotView
 
 _LINE = 13
+_WIDEST_NAME = 72
 
 
 def tracker_colour(state: ViewState, name: str) -> str:
@@ -34,7 +35,7 @@ class _Legend(QWidget):
     def __init__(self, state: ViewState) -> None:
         super().__init__()
         self._state = state
-        self.title = ""
+        self.title, self._numbers = "", 0
         self.entries: list[tuple[str, str]] = []
 
     def set(self, title: str, entries: list[tuple[str, str]]) -> None:
@@ -42,9 +43,10 @@ class _Legend(QWidget):
         self.title, self.entries = title, entries
         lines = [f"{title}: {self._state.plotted.caption}", *(f"{score}  {name}" for name, score in entries)]
         self.setToolTip(plain_tip("\n".join(lines)))
-        advance = QFontMetrics(font(10, tabular=False)).horizontalAdvance
-        widest = max((advance(f"{score} {name}") for name, score in entries), default=0)
-        self.setFixedWidth(min(max(widest + 16, 92), 124))
+        numbers, names = (QFontMetrics(font(10, tabular=tabular)).horizontalAdvance for tabular in (True, False))
+        self._numbers = max((numbers(f"{score} ") for _, score in entries), default=0)
+        widest = min(max((names(name) for name, _ in entries), default=0), _WIDEST_NAME)
+        self.setFixedWidth(max(self._numbers + widest + 16, 92))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -65,7 +67,10 @@ class _Legend(QWidget):
                     draw_text(painter, cell, f"and {len(self.entries) - at} more", look.dim)
                     break
                 painter.fillRect(QRectF(0, cell.top() + 4, 6, 6), QColor(tracker_colour(self._state, name)))
-                draw_text(painter, cell.adjusted(10, 0, 0, 0), f"{score} {name}", look.text)
+                painter.setFont(font(10))
+                draw_text(painter, cell.adjusted(10, 0, 0, 0), score, look.text)
+                painter.setFont(font(10, tabular=False))
+                draw_text(painter, cell.adjusted(10 + self._numbers, 0, 0, 0), name, look.text)
 
 
 class PlotPanel(Panel):

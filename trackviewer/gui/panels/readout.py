@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QScrollArea, QToolTip, QWidget
 
 from trackviewer.analysis.comparison import Lane
 from trackviewer.gui.controls import add_entry, column, flat, plain_tip, popup_menu
+from trackviewer.gui.navigation import toggle_tracker
 from trackviewer.gui.panels.dock import Panel
 from trackviewer.gui.state import ViewState
 from trackviewer.gui.theme import theme
@@ -39,6 +40,13 @@ def fill_readout_menu(menu: QMenu, state: ViewState) -> None:
         if key == "error_px":
             menu.addSeparator()
         add_entry(menu, measure.title, partial(choose, key), key in state.readout)
+
+
+def fill_trackers_menu(menu: QMenu, state: ViewState) -> None:
+    menu.clear()
+    for at, lane in enumerate(state.all_lanes.lanes if state.all_lanes else ()):
+        key = str(at + 1) if at < 9 else ""
+        add_entry(menu, lane.name, partial(toggle_tracker, state, at), lane.name not in state.hidden, key)
 
 
 def remove_tracker(state: ViewState, name: str) -> None:

@@ -263,7 +263,8 @@ def test_the_layout_is_remembered_and_can_be_reset(ant, benchmark_folder):
 
 
 @pytest.mark.parametrize(
-    "action", [None, "open", "note", "clip", "figure", "plots", "report", "scores", "rerun_with", "protocol", "keys"]
+    "action",
+    [None, "open", "note", "own_tag", "clip", "figure", "plots", "report", "scores", "rerun_with", "protocol", "keys"],
 )
 def test_everything_fits_720p_and_every_control_has_a_tooltip_and_a_key(whole, action):
     if action:

@@ -9,14 +9,13 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFileDialog,
-    QInputDialog,
     QLayout,
     QMessageBox,
     QPlainTextEdit,
     QWidget,
 )
 
-from trackviewer.gui.controls import button, column, label, row, tipped
+from trackviewer.gui.controls import button, column, label, row, text_field, tipped
 from trackviewer.review.note import Note
 
 
@@ -111,12 +110,11 @@ def show_unsaved(parent: QWidget, problem: str, notes: list[Note], retry: Callab
 
 
 def ask_text(parent: QWidget, title: str, question: str, text: str, on_answer: Callable[[str], None]) -> None:
-    dialog = QInputDialog(parent)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setWindowTitle(title)
-    dialog.setLabelText(question)
-    dialog.setTextValue(text)
-    dialog.textValueSelected.connect(on_answer)
+    dialog, field = Dialog(parent, title), text_field(title)
+    field.setText(text)
+    field.selectAll()
+    dialog.arrange(label(question), field, dialog.buttons("OK", "Enter"))
+    dialog.accepted.connect(lambda: on_answer(field.text()))
     dialog.open()
 
 

@@ -45,6 +45,8 @@ class AccuracyRobustness(PlotPanel):
             if point := accuracy_robustness(scores):
                 view.add_points(np.array([point]), tracker_colour(state, name), 11, look)
                 entries.append((name, f"{point[1]:.2f} · {point[0]:.2f}"))
+            elif "robustness" in scores.values:
+                entries.append((name, "undefined"))
         self.legend.set("A · R", entries)
 
     def clicked(self, x: float, y: float) -> None:

@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from trackviewer.gui.controls import column, flat, plain_tip, row, text_field, tipped
 from trackviewer.gui.panels.cards import Index
 from trackviewer.gui.panels.dock import Panel
-from trackviewer.gui.panels.plot_panel import tracker_colour
 from trackviewer.gui.panels.runs_map import iou_image
 from trackviewer.gui.state import ViewState
 from trackviewer.render.primitives import LEFT, RIGHT
@@ -77,9 +76,8 @@ class _Model(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal:
             return None
         if role == _ROLE.DisplayRole:
-            return ["Sequence", "IoU", *self.trackers, *["Fails"] * len(self.trackers), "Frames", "Attributes"][section]
-        if role == _ROLE.DecorationRole and tracker:
-            return QColor(tracker_colour(self._state, tracker))
+            fails = (f"{name} fails" if len(self.trackers) > 1 else "Fails" for name in self.trackers)
+            return ["Sequence", "IoU", *self.trackers, *fails, "Frames", "Attributes"][section]
         if role == _ROLE.ToolTipRole and tracker:
             return plain_tip(f"{tracker}: {'failures' if self._counts_failures(section) else 'AUC'}")
         if role == _ROLE.ToolTipRole and section == _STRIP:
@@ -139,6 +137,7 @@ class Browser(Panel):
         header = table.horizontalHeader()
         header.setMinimumSectionSize(20)
         header.setHighlightSections(False)
+        header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -170,7 +169,8 @@ class Browser(Panel):
         self._model.endResetModel()
         advance = self.fontMetrics().horizontalAdvance
         widths = [min(max(advance(max(study.sequences, key=len)) + 16, 76), 130), 44]
-        widths += [min(max(advance(name) + 26, 48), 120) for name in study.trackers] + [54] * len(study.trackers)
+        titles = (self._model.headerData(at, Qt.Orientation.Horizontal) for at in range(self._model.columnCount()))
+        widths += [min(max(advance(title) + 16, 46), 150) for title in list(titles)[_FIRST_TRACKER:-2]]
         for section, width in enumerate([*widths, 60, 240]):
             self.table.setColumnWidth(section, width)
         self.table.setColumnHidden(_STRIP, not study.trackers)

@@ -35,9 +35,15 @@ class _Curves(QGraphicsItem):
             painter.drawPolyline(points)
 
 
+class _Axis(pg.AxisItem):  # type: ignore[misc]
+    def boundingRect(self) -> QRectF:
+        """pyqtgraph leaves out a label that reaches past this, as those at both ends of a short axis do."""
+        return super().boundingRect().adjusted(-10, -6, 10, 6)
+
+
 class PlotView(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self, x_label: str, y_label: str, on_click: Callable[[float, float], None]) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__(enableMenu=False, axisItems={side: _Axis(side) for side in ("bottom", "left")})
         self._labels = {"bottom": x_label, "left": y_label}
         self._items: list[QGraphicsItem] = []
         self._markers: dict[str, QGraphicsEllipseItem] = {}
@@ -49,7 +55,7 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
         self.getPlotItem().layout.setContentsMargins(1, 6, 10, 2)
         for side in self._labels:
             axis = self.getAxis(side)
-            axis.setStyle(tickFont=font(10), tickLength=-3, maxTickLevel=0, hideOverlappingLabels=False)
+            axis.setStyle(tickFont=font(10), tickLength=-3, maxTickLevel=0)
             axis.enableAutoSIPrefix(False)
             axis.label.setFont(font(10, tabular=False))
         self.getAxis("left").setTickSpacing(levels=[(0.2, 0)])

@@ -176,7 +176,7 @@ def _paint_lane(
 ) -> None:
     middle, ink = top + height / 2, colour(lane.slot)
     lost = in_episodes(episodes, len(lane.iou))
-    _paint_name(painter, lane.name, top, height, ink)
+    _paint_name(painter, lane.name, top, height, ink if state.dark else QColor(ink).darker(150).name())
     _clipped(painter, axis)
     if state.threshold:
         draw_flags(painter, axis, state.threshold.misses(lane), top + 1, height - 2, tinted(look.accent, 0.3))

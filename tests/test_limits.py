@@ -5,7 +5,10 @@ import random
 import struct
 import subprocess
 import sys
+import threading
+import time
 import zlib
+from pathlib import Path
 
 import pytest
 from numbered import number_of, write_video
@@ -121,3 +124,27 @@ def test_names_in_an_index_never_lead_outside_the_output_folder(benchmark_folder
     cli("clip", data, f"../T={benchmark_folder.results / 'Poor/ant.txt'}", "--top", "1", "-o", out / "report")
     new = [path for path in out.parents[2].rglob("*") if path.is_file()]
     assert {path.relative_to(out).parts[0] for path in new} == {"runs", "plots", "report"}
+
+
+def test_slow_storage_is_read_side_by_side_with_the_same_result(tmp_path, monkeypatch):
+    for number in range(12):
+        write(tmp_path / f"data/s{number}/groundtruth.txt", truth(20, number))
+        write(tmp_path / f"T/s{number}.txt", truth(20, number) + number / 4 if number != 9 else "1,2,x,4")
+    expected = tv.evaluate(tv.load(tmp_path / "data", tmp_path / "T")).to_dict()
+    readers, read, before = set(), Path.read_bytes, set(threading.enumerate())
+
+    def slowly(path):
+        readers.add(threading.get_ident())
+        time.sleep(0.04)
+        return read(path)
+
+    def cancel(done, total):
+        if done == 6:
+            raise tv.Cancelled
+
+    monkeypatch.setattr(Path, "read_bytes", slowly)
+    assert tv.evaluate(tv.load(tmp_path / "data", tmp_path / "T")).to_dict() == expected
+    assert len(readers) > 2
+    with pytest.raises(tv.Cancelled):
+        tv.evaluate(tv.load(tmp_path / "data", tmp_path / "T"), progress=cancel)
+    assert set(threading.enumerate()) <= before

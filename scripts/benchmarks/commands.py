@@ -42,6 +42,8 @@ def scoring(inputs: Inputs) -> Iterator[str]:
     pair = [paths[1] / "Tracker1", paths[1] / "Tracker2"]
     two = process_time(*TRACKVIEWER, "eval", paths[0], *pair)
     yield within("`diff` of two of them", process_time(*TRACKVIEWER, "diff", paths[0], *pair), "their `eval`", two, 1.5)
+    slow = process_time(sys.executable, HERE / "slow.py", 0.02, "eval", *paths, repeats=1)
+    yield row("`eval` on it, with 20 ms per read", seconds(slow))
     yield row("`check` on it", seconds(process_time(*TRACKVIEWER, "check", *paths, repeats=1)))
     if inputs.peers and SHARED.is_dir():
         workspace = shutil.copytree(

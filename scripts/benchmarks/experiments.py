@@ -180,11 +180,13 @@ class Experiments(QObject):
         self.wait(4)
         return {"export_pause": exporting, "run_pause": self.longest_pause()}
 
-    def benchmark(self) -> dict[str, object]:
+    def fill(self) -> dict[str, object]:
         self.until(lambda: len(self.state.survey.rows) == len(self.state.study.sequences))
-        found = {"full": time.time()}
+        return {"full": time.time()}
+
+    def benchmark(self) -> dict[str, object]:
         self.ready()
-        return found | {
+        return {
             "pause": self.longest_pause(),
             "change": statistics.median(self.steps("PgDown", 10, 0.5)),
             "idle": self.idle(),

@@ -6,21 +6,12 @@ probe.py EXPERIMENT FRAME DATA RESULTS...
 import json
 import os
 import sys
-import time
 from functools import partial
+
+from slow import slow_storage
 
 from trackviewer.cli.main import commands
 from trackviewer.cli.options import import_numpy_on_one_thread
-
-
-def slow_storage(latency: float) -> None:
-    """Every file that is read, and every folder that is listed, takes that much longer."""
-
-    def delayed(event: str, arguments: tuple[object, ...]) -> None:
-        if event in ("open", "os.scandir", "os.listdir") and "trackviewer-bench" in str(arguments[0]):
-            time.sleep(latency)
-
-    sys.addaudithook(delayed)
 
 
 def on_shown() -> None:

@@ -115,7 +115,9 @@ def benchmark(inputs: Inputs) -> Iterator[str]:
         whole - single <= 0.5,
     )
     found = probe("benchmark", [data, results])
-    yield under("Its browser is full, from launch", found["full"], 3)
+    full = statistics.median(probe("fill", [data, results])["full"] for _ in range(5))
+    yield under("Its browser is full, from launch", full, 3)
+    yield row("The same with 20 ms per read", seconds(probe("fill", [data, results], latency=0.02)["full"]))
     yield under("Changing sequence", found["change"], 0.1)
     yield under("Longest pause while scoring it", max(found["pause"], drop_pause([data, results])), 0.05)
     yield row(

@@ -3,16 +3,18 @@
 import gc
 import signal
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from trackviewer.metrics.rules import Rule, rule_for
 from trackviewer.model.errors import InputError, Progress, no_progress
+from trackviewer.model.overlap import Overlap
 from trackviewer.model.run import Protocol
 from trackviewer.model.study import Digest, Study, Trial
 
 T = TypeVar("T")
 _FEWEST_PER_PROCESS = 12
-_inherited: list[tuple[Study, Callable[[Trial], Any]]] = []
+_inherited: list[Callable[[Sequence[str]], Iterator[tuple[Any, Digest]]]] = []
 """What a forked worker is to do. A study cannot be pickled, but a fork has it already."""
 
 
@@ -30,29 +32,34 @@ def sweep(
 def _each(study: Study, work: Callable[[Trial], T], names: Sequence[str]) -> Iterator[tuple[T, Digest]]:
     processes = min(study.processes, len(names) // _FEWEST_PER_PROCESS)
     if processes < 2:
-        yield from ((work(trial), trial.digest) for trial in map(study.trial, names))
+        yield from Overlap().map(partial(_work_on, study.trial, work), names)
         return
 
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    _inherited.append((study, work))
+    _inherited.append(partial(Overlap().map, partial(_work_on, study.read, work)))
     gc.freeze()  # A collection in a fork would otherwise touch, and so copy, every inherited object.
     # Parsing text holds the interpreter's lock, so threads would not help.
     pool = ProcessPoolExecutor(
         processes, multiprocessing.get_context("fork"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
     )
     try:
-        yield from pool.map(_in_worker, names, chunksize=len(names) // (12 * processes) + 1)
+        step = len(names) // (12 * processes) + 1
+        for answers in pool.map(_in_worker, (names[at : at + step] for at in range(0, len(names), step))):
+            yield from answers
     finally:
         pool.shutdown(cancel_futures=True)
         _inherited.pop()
 
 
-def _in_worker(name: str) -> tuple[Any, Digest]:
-    study, work = _inherited[-1]
-    trial = study.read(name)
+def _work_on(read: Callable[[str], Trial], work: Callable[[Trial], T], name: str) -> tuple[T, Digest]:
+    trial = read(name)
     return work(trial), trial.digest
+
+
+def _in_worker(names: Sequence[str]) -> list[tuple[Any, Digest]]:
+    return list(_inherited[-1](names))
 
 
 def sweep_results(

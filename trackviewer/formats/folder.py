@@ -6,14 +6,22 @@ from pathlib import Path
 
 from trackviewer.media.listing import is_image
 
+_Listing = tuple[set[str], set[str], list[str]]
+
 
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.name = path.name
+        self._listed: _Listing | None = None
 
-    @cached_property
-    def _listing(self) -> tuple[set[str], set[str]]:
+    @property
+    def _listing(self) -> _Listing:
+        """In Python 3.11 a `cached_property` would make threads wait for each other's folders."""
+        self._listed = self._listed or self._list()
+        return self._listed
+
+    def _list(self) -> _Listing:
         files: set[str] = set()
         folders: set[str] = set()
         try:
@@ -23,7 +31,7 @@ class Folder:
                         (folders if entry.is_dir() else files).add(entry.name)
         except OSError:  # A folder that is missing or closed to us holds nothing that we can use.
             pass
-        return files, folders
+        return files, folders, sorted(name for name in files if not is_image(name))
 
     @property
     def files(self) -> set[str]:
@@ -33,10 +41,10 @@ class Folder:
     def folders(self) -> set[str]:
         return self._listing[1]
 
-    @cached_property
+    @property
     def documents(self) -> list[str]:
         """The files that are not images, sorted."""
-        return sorted(name for name in self.files if not is_image(name))
+        return self._listing[2]
 
     @property
     def has_images(self) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import final
 
 from trackviewer.model.errors import Finding, InputError, Progress, listing, no_progress
+from trackviewer.model.overlap import Overlap
 from trackviewer.model.run import Protocol, Result
 from trackviewer.model.sequence import Sequence
 from trackviewer.model.sources import Sources
@@ -95,6 +96,6 @@ class Study:
         return [finding for name in sequences for finding in (self.digests.get(name) or self.trial(name)).findings]
 
     def trials(self, progress: Progress = no_progress) -> Iterator[Trial]:
-        for done, name in enumerate(self.sequences):
+        for done, trial in enumerate(Overlap().map(self.trial, self.sequences)):
             progress(done, len(self.sequences))
-            yield self.trial(name)
+            yield trial

@@ -1,6 +1,7 @@
 """Going down a tree of folders and trying each layout on the way."""
 
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 
 from trackviewer.formats.datasets import custom, got10k, lasot, mot, nfs, otb, tc128, tnl2k, trackingnet, uav123, vot
@@ -11,6 +12,7 @@ from trackviewer.formats.text import read_text
 from trackviewer.media.listing import natural_order
 from trackviewer.model.errors import InputError
 from trackviewer.model.limits import MAX_FOLDER_DEPTH
+from trackviewer.model.overlap import Overlap
 from trackviewer.model.sequence import Sequence
 
 LAYOUTS: tuple[Callable[[Folder], list[Entry]], ...] = (
@@ -83,8 +85,8 @@ def _listed(folder: Folder, depth: int) -> list[Entry]:
         problem = f"it names {name}, but no such sequence is there. Restore the folder, or take the name out."
         return _broken(name, InputError(problem, folder.path / "list.txt", kind="missing"))
 
-    entries = [entry for name in names for entry in walk(folder / name, folder, depth - 1) or [missing(name)]]
-    return custom.with_truth_apart(entries, folder)
+    found = Overlap().map(lambda name: walk(folder / name, folder, depth - 1) or [missing(name)], names)
+    return custom.with_truth_apart(list(chain.from_iterable(found)), folder)
 
 
 def _in_subfolders(folder: Folder, own: Entry | None, videos: list[Entry], depth: int) -> list[Entry]:
@@ -92,12 +94,15 @@ def _in_subfolders(folder: Folder, own: Entry | None, videos: list[Entry], depth
     has_truth = bool(own and own.truth)
     if _keeps_images_below(folder, has_truth):
         return []
-    found = [
-        (name, entry)
-        for name in natural_order(list(folder.folders))
-        if not (has_truth and name.lower() in _WORKING_FOLDERS)
-        for entry in walk(folder / name, folder, min(depth - 1, _WORKING_FOLDERS.get(name.lower(), depth)))
+
+    def below(name: str) -> list[tuple[str, Entry]]:
+        deepest = min(depth - 1, _WORKING_FOLDERS.get(name.lower(), depth))
+        return [(name, entry) for entry in walk(folder / name, folder, deepest)]
+
+    names = [
+        name for name in natural_order(list(folder.folders)) if not (has_truth and name.lower() in _WORKING_FOLDERS)
     ]
+    found = list(chain.from_iterable(Overlap().map(below, names)))
     entries = custom.with_truth_apart([entry for _, entry in found], folder)
     doubtful = {
         entry: name for entry, (name, _) in zip(entries, found, strict=True) if name.lower() in _WORKING_FOLDERS

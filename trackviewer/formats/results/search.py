@@ -11,6 +11,7 @@ from trackviewer.formats.folder import Folder
 from trackviewer.formats.names import Names, owner_of
 from trackviewer.media.listing import natural_order
 from trackviewer.model.limits import MAX_FOLDER_DEPTH
+from trackviewer.model.overlap import Overlap
 
 EXPERIMENTS = ("baseline", "longterm", "rgbd-unsupervised", "unsupervised", "realtime", "redetection")
 """VOT's, in the order in which one is chosen when the user names none."""
@@ -77,8 +78,12 @@ def _walk(folder: Folder, names: Names, truths: Container[Path], depth: int, in_
         found += filter(None, (_joined(path, *names.trailing(path.stem)) for path in paths if path not in taken))
     yield from _with_values(folder, found)
     inner = [name for name in folder.folders if name not in _NO_RESULTS_INSIDE or names.match(name)] if depth else []
-    for name in natural_order(inner):
-        yield from _walk(folder / name, names, truths, depth - 1, in_tracker or bool(named))
+
+    def below(name: str) -> list[ResultFile]:
+        return list(_walk(folder / name, names, truths, depth - 1, in_tracker or bool(named)))
+
+    for files in Overlap().map(below, natural_order(inner)):
+        yield from files
 
 
 def _is_candidate(folder: Folder, name: str, names: Names) -> bool:

@@ -66,14 +66,15 @@ def test_an_mp4_is_tagged_for_browsers_and_keeps_the_rate_and_colours(tmp_path):
         ({"colorspace": 6, "color_range": 2}, {}, 1),
     ],
 )
-def test_a_clip_of_a_video_at_its_own_size_looks_like_the_stills(tmp_path, monkeypatch, tags, options, matrix):
+@pytest.mark.parametrize("height", [384, 386])
+def test_a_clip_of_a_video_at_its_own_size_looks_like_the_stills(tmp_path, monkeypatch, tags, options, matrix, height):
     monkeypatch.setitem(H264, "crf", "0")  # Lossless, so that what differs is colour and not compression.
     with av.open(str(video := tmp_path / "in.mp4"), "w") as container:
-        stream = container.add_stream("libx264", rate=25, width=644, height=384)
+        stream = container.add_stream("libx264", rate=25, width=644, height=height)
         for key, value in tags.items():
             setattr(stream.codec_context, key, value)
         for _ in range(6):
-            planes = np.repeat(np.uint8([110, 110, 110, 110, 112, 146]), 644 * 96).reshape(-1, 644)
+            planes = np.repeat(np.uint8([110, 110, 110, 110, 112, 146]), 161 * height).reshape(-1, 644)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
         container.mux(stream.encode())
     boxes = 4 * truth(8)  # Two frames more than the video has.

@@ -9,12 +9,14 @@ from typing import Any
 
 import av
 import numpy as np
+from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from numpy.typing import NDArray
 
 from trackviewer.export.compose import Composer
 from trackviewer.media.frames import Decoded, Picture, Pixels, Unreadable
 from trackviewer.media.video import VideoPicture
+from trackviewer.model.track import Ints
 
 _MATRICES = {1: Colorspace.ITU709, 2: Colorspace.ITU601, 5: Colorspace.ITU601, 6: Colorspace.ITU601}
 """By the code of a frame's tag in ITU-T H.273. A frame without a tag, 2, is shown as BT.601, as OpenCV shows it."""
@@ -40,12 +42,9 @@ def yuv_frames(composer: Composer, pictures: Iterable[Decoded]) -> Iterator[av.V
             yield converted(composer.compose(index, picture))
             continue
         layer, strip = np.split(composer.compose(index, None), [source.height])
-        parts = [_planes(source), *([_planes(converted(strip))] if len(strip) else [])]
-        memory = np.empty((composer.size[1] * 3 // 2, source.width), np.uint8)
-        frame = av.VideoFrame.from_numpy_buffer(memory, "yuv420p")
+        frame = _stacked([source, converted(strip)] if len(strip) else [source])
         frame.colorspace, frame.color_range = _TAGS[matrix], ColorRange.MPEG
-        planes = [np.concatenate(own, out=plane) for plane, *own in zip(_planes(frame), *parts, strict=True)]
-        _blend(layer, planes, matrix)
+        _blend(layer, frame, matrix)
         yield frame
 
 
@@ -57,28 +56,35 @@ def _keepable(picture: Picture | Unreadable, composer: Composer) -> av.VideoFram
     return frame if plain and composer.leaves_untouched((frame.width, frame.height)) else None
 
 
-def _planes(frame: av.VideoFrame) -> list[Pixels]:
-    """Y, U and V, on the frame's own memory."""
-    return [
-        np.ndarray((plane.height, plane.width), np.uint8, memoryview(plane), strides=(plane.line_size, 1))
-        for plane in frame.planes
-    ]
+def _rows(plane: VideoPlane) -> Pixels:
+    """On the frame's own memory, with the padding at the end of each row."""
+    return np.ndarray((plane.height, plane.line_size), np.uint8, memoryview(plane))
 
 
-def _blend(layer: Pixels, planes: list[Pixels], matrix: Colorspace) -> None:
+def _stacked(parts: list[av.VideoFrame]) -> av.VideoFrame:
+    frame = av.VideoFrame(parts[0].width, sum(part.height for part in parts), "yuv420p")
+    for at, plane in enumerate(frame.planes):
+        np.concatenate([_rows(part.planes[at])[:, : plane.width] for part in parts], out=_rows(plane)[:, : plane.width])
+    return frame
+
+
+def _blend(layer: Pixels, frame: av.VideoFrame, matrix: Colorspace) -> None:
     """`layer` is premultiplied BGRA. Only the squares of 2x2 pixels in which it holds something are computed."""
-    width = layer.shape[1]
-    pairs = layer.reshape(-1, 2, width * 4).view(np.uint64)
+    pairs = layer.reshape(-1, 2, frame.width * 4).view(np.uint64)
     used = np.flatnonzero(pairs.max(axis=(1, 2)))
-    row, column = np.divmod(np.flatnonzero((pairs[used] != 0).any(axis=1)), width // 2)
-    squares = used[row] * (width // 2) + column
-    pixels = 2 * (used[row] * width + column) + np.array([[0], [1], [width], [width + 1]])
-    bgra = layer.view(np.uint32).take(pixels).view(np.uint8).reshape(-1, 4).astype(np.float32)
-    yuva = (_to_yuva(matrix) @ bgra.T).reshape(4, *pixels.shape)
+    among_used, column = np.divmod(np.flatnonzero((pairs[used] != 0).any(axis=1)), frame.width // 2)
+    row = used[among_used]
+
+    def corners(stride: int) -> Ints:
+        return 2 * (row * stride + column) + np.array([[0], [1], [stride], [stride + 1]])
+
+    bgra = layer.view(np.uint32).take(corners(frame.width)).view(np.uint8).reshape(-1, 4).astype(np.float32)
+    yuva = (_to_yuva(matrix) @ bgra.T).reshape(4, 4, len(row))
     means = yuva.mean(axis=1)
-    for at, (places, own) in enumerate(((pixels, yuva), (squares, means), (squares, means))):
-        under = planes[at].take(places).astype(np.float32)
-        planes[at].put(places, (under + own[at] + own[3] * (_BLACK[at] - under) + 0.5).astype(np.uint8))
+    for at, plane in enumerate(frame.planes):
+        places, own = (row * plane.line_size + column, means) if at else (corners(plane.line_size), yuva)
+        under = _rows(plane).take(places).astype(np.float32)
+        _rows(plane).put(places, (under + own[at] + own[3] * (_BLACK[at] - under) + 0.5).astype(np.uint8))
 
 
 def _to_yuva(matrix: Colorspace) -> NDArray[Any]:

@@ -144,7 +144,8 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.path[0] = str(Path.cwd())
     sys.dont_write_bytecode = True
-    faulthandler.enable()
+    quiet: dict[str, Any] = {"c_stack": False} if sys.version_info[:2] >= (3, 14) else {}
+    faulthandler.enable(**quiet)  # The C stack would push the tracker's own lines out of the message.
     requests: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(source, requests), daemon=True).start()
     setup = requests.get()

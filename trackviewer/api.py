@@ -1,6 +1,7 @@
 """The Python interface. Frames count from 0 here. Qt, PyAV and matplotlib are loaded only where needed."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -156,7 +157,9 @@ def export_clip(
 
     if not isinstance(frames, range | None):
         raise InputError("frames is a range, such as range(99, 220) for frames 100 to 220.")
-    export(study, Path(path), sequence, clip_options(frames=frames, **options), force, progress)
+    written = export(study, Path(path), sequence, clip_options(frames=frames, **options), force, progress)
+    if written.warning:
+        warnings.warn(written.warning, stacklevel=2)
 
 
 def export_report(

@@ -80,7 +80,8 @@ def test_a_clip_of_a_video_at_its_own_size_looks_like_the_stills(tmp_path, monke
     boxes = 4 * truth(8)  # Two frames more than the video has.
     study = tv.load(video, {f"Tracker {k}": boxes + (9 * k, 13, 0, 0) for k in range(4)}, gt=boxes, box_format="xywh")
     for name in ("clip.mp4", "stills"):
-        tv.export_clip(study, tmp_path / name, **options)
+        with pytest.warns(UserWarning, match="No picture for 2 frames, from 7: The footage ends"):
+            tv.export_clip(study, tmp_path / name, **options)
     with av.open(str(tmp_path / "clip.mp4")) as container:
         assert container.streams.video[0].codec_context.colorspace == matrix
         for moving, still in zip(container.decode(video=0), tv.open_frames(tmp_path / "stills"), strict=True):

@@ -1,7 +1,8 @@
 import pytest
 from driver import pixels
+from numbered import write_video
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QMenu, QStyleOptionViewItem
+from PySide6.QtWidgets import QLabel, QMenu, QStyleOptionViewItem
 from tracks import lost, truth
 
 from trackviewer.gui.controls import popup_menu
@@ -85,3 +86,17 @@ def test_a_menu_has_a_border_in_the_dark(ant):
     top = pixels(menu).astype(int)[:, menu.width() - 5, 0]
     menu.close()
     assert top[0] > top[3] + 40
+
+
+def test_footage_alone_leaves_no_empty_panel_and_no_spare_room_from_before(whole, tmp_path):
+    whole.open(write_video(tmp_path / "alone.mp4"))
+    assert not whole.window.docks["failures"].isVisible()
+    assert whole.window.docks.timeline.height() < 60
+
+
+def test_t_names_the_failure_that_it_will_tag(ant):
+    ant.press("Down", "T")
+    assert "Poor on ant 11-15" in ant.dialog.findChild(QLabel).text()
+    ant.type("blur")
+    ant.press("Return")
+    assert [(note.tracker, note.first, note.tag) for note in ant.state.notes] == [("Poor", 10, "blur")]

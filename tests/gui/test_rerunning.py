@@ -92,7 +92,7 @@ def test_a_tracker_that_raises_shows_what_it_printed(ant, tmp_path):
     run(ant, "R", f"{code}:Mine")
     body = ant.dialog.findChild(QPlainTextEdit)
     text = body.toPlainText()
-    assert "step 400" not in text
+    assert ("step 400" in text, text.count("ValueError: my own mistake")) == (False, 1)
     assert text.index("step 499") < text.index("ValueError: my own mistake")
     assert body.fontMetrics().horizontalAdvance("i") == body.fontMetrics().horizontalAdvance("W")
     assert body.viewport().rect().contains(body.cursorRect().center())
@@ -120,7 +120,7 @@ def test_a_rerun_that_fails_and_then_crashes_has_crops_and_is_marked_in_the_lege
         "        return [130, 2, 20, 16 + 0 / self.left]\n"
     )
     run(ant, "R", f"{code}:Mine")
-    assert "Mine from 1 only to frame 20" in ant.state.plotted.caption
+    assert "Mine from 1 has only frames 1-20." in ant.plot("success")[0].legend.toolTip()
     cards = ant.panel("failures").list
     (failure,) = (own for own in cards.items if own.tracker == "Mine from 1")
     ant.until(lambda: cards.describe(failure).picture is not None)
@@ -133,6 +133,7 @@ def test_a_captions_command_reopens_the_same_run_under_the_same_rule(ant, cli, m
     ant.choose(ant.dialog.protocol, "tre")
     ant.press("Return")
     ant.choose(ant.window.toolbar.run, label := ant.window.toolbar.run.itemData(3))
+    ant.choose(ant.window.toolbar.rule, "pysot")
     ant.state.failure = tv.FailureRule(0.3, 2)
     ant.press("End", "E")
     words = shlex.split(ant.dialog.caption().partition("To see it: trackviewer")[2])
@@ -143,7 +144,7 @@ def test_a_captions_command_reopens_the_same_run_under_the_same_rule(ant, cli, m
         cli(*words)
         bar = other.settle().window.toolbar
         assert (other.frame, bar.run.currentData(), bar.iou.value(), bar.hold.value()) == (60, label, 0.3, 2)
-        assert other.state.comparison.lanes[-1].run.label == label
+        assert (other.state.comparison.lanes[-1].run.label, bar.rule.currentData()) == (label, "pysot")
     finally:
         other.close()
 

@@ -267,6 +267,7 @@ def test_the_layout_is_remembered_and_can_be_reset(ant, benchmark_folder):
     [None, "open", "note", "own_tag", "clip", "figure", "plots", "report", "scores", "rerun_with", "protocol", "keys"],
 )
 def test_everything_fits_720p_and_every_control_has_a_tooltip_and_a_key(whole, action):
+    whole.press("Down")
     if action:
         whole.trigger(action)
     top = whole.dialog if action else whole.window

@@ -43,6 +43,8 @@ class Failure:
     all_fail: bool = False
     weight: float = 0.0
     """What failures are ranked by: the cost before it is divided among the tracker's sequences, which may be few."""
+    sequences: int = 1
+    """How many the cost is spread over."""
 
     @property
     def first(self) -> int:
@@ -63,6 +65,7 @@ class Failure:
     @property
     def description(self) -> str:
         among = "" if self.run == Run.label else f" of the run “{self.run}”"
+        among += " on this sequence" if self.sequences == 1 else f" over {self.sequences} sequences"
         cost = "" if self.cost is None else f"Costs {100 * self.cost:.2f} AUC points{among}; {self.episode.outcome}. "
         return f"{cost}Hint: {'; '.join([f'{self.cause} ({self.evidence})', *self.flags])}."
 
@@ -145,12 +148,14 @@ def merge(parts: Iterable[SequenceFailures], rule: Rule) -> list[Failure]:
     """One list, by weight, with the parts' costs turned into shares of each tracker's AUC over all of them."""
     parts = list(parts)
     totals: Counter[str] = Counter()
+    covered = Counter(tracker for part in parts for tracker in part.frames)
     for part in parts:
         totals.update(part.frames if rule.pool_sequences else part.frames.keys())
     found = [failure for part in parts for failure in part.failures]
     for failure in found:
         if failure.cost is not None:
             failure.cost = failure.weight / totals[failure.tracker]
+            failure.sequences = covered[failure.tracker]
     return sorted(found, key=lambda failure: -failure.weight)
 
 

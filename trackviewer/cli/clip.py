@@ -7,6 +7,7 @@ import click
 
 from trackviewer.cli import options
 from trackviewer.cli.printing import findings_of, finish, open_study, progress_bar
+from trackviewer.model.errors import count_of
 
 if TYPE_CHECKING:
     from trackviewer.model.sources import Sources
@@ -66,7 +67,9 @@ def command(
     given["notes"] = tuple(NoteStore().notes(study)) if given["notes"] or top else ()
     with progress_bar("Writing") as progress:
         if top is None:
-            done = f"{len(export_clip(study, output, None, clip_options(**given), force, progress))} frames to {output}"
+            written = export_clip(study, output, None, clip_options(**given), force, progress)
+            done = f"{count_of(len(written.frames), 'frame')} to {output}"
+            done += f"\nWarning: {written.warning}" if written.warning else ""
         else:
             from trackviewer.export.report import export_report
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from trackviewer.cli.options import run_option, takes_failure_rule, takes_sources
+from trackviewer.cli.options import rules_option, run_option, takes_failure_rule, takes_sources
 
 if TYPE_CHECKING:
     from trackviewer.analysis.episodes import FailureRule
@@ -16,10 +16,13 @@ if TYPE_CHECKING:
 @takes_sources("results", data_required=False)
 @click.option("--frame", type=click.IntRange(1), default=1, help="Start on this frame.")
 @run_option
+@rules_option
 @takes_failure_rule
-def command(sources: "Sources | None", frame: int, run: str | int | None, failure: "FailureRule") -> None:
+def command(
+    sources: "Sources | None", frame: int, run: str | int | None, rules: str | None, failure: "FailureRule"
+) -> None:
     """Open the window."""
     from trackviewer.gui.launch import launch
     from trackviewer.gui.opening import Place
 
-    launch(sources and replace(sources, browse=True), Place(None, frame - 1, failure, run))
+    launch(sources and replace(sources, browse=True), Place(None, frame - 1, failure, run, rules))

@@ -2,7 +2,7 @@
 
 import errno
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import repeat, starmap
 from pathlib import Path
 
@@ -15,13 +15,27 @@ from trackviewer.export.subject import Subject, open_subject
 from trackviewer.export.yuv import yuv_frames
 from trackviewer.formats.output import check_target, new_file, new_files
 from trackviewer.media.frames import Decoded
-from trackviewer.model.errors import InputError, Progress, no_progress
+from trackviewer.model.errors import InputError, Progress, count_of, no_progress
 from trackviewer.model.study import Study
 
 STILL_SUFFIXES = (".png", ".jpg", ".jpeg")
 _GIF_WIDTH = 800
 _GIF_FPS = 50
 """GIF counts in hundredths of a second, and browsers slow down anything under two."""
+
+
+@dataclass(frozen=True)
+class Written:
+    frames: range
+    unreadable: dict[int, str]
+    """The frames that have a blank canvas in place of their picture, each with the reason."""
+
+    @property
+    def warning(self) -> str:
+        if not self.unreadable:
+            return ""
+        first = min(self.unreadable)
+        return f"No picture for {count_of(len(self.unreadable), 'frame')}, from {first + 1}: {self.unreadable[first]}"
 
 
 def save_image(image: QImage, path: Path) -> None:
@@ -36,8 +50,8 @@ def export_clip(
     options: ClipOptions | None = None,
     force: bool = False,
     progress: Progress = no_progress,
-) -> range:
-    """The suffix chooses the format; without one, `output` is a folder of numbered PNGs. Returns the frames written."""
+) -> Written:
+    """The suffix chooses the format; without one, `output` is a folder of numbered PNGs."""
     options, suffix = options or ClipOptions(), output.suffix.lower()
     if suffix not in (*VIDEO_SUFFIXES, *STILL_SUFFIXES, ""):
         raise InputError("a clip is .mp4, .webm or .gif, a still .png or .jpg, and a folder has no suffix.", output)
@@ -70,7 +84,7 @@ def export_clip(
                 for decoded, name in zip(_pictures(subject, frames, 0, progress), names, strict=True):
                     composer.compose(*decoded)
                     save_image(composer.image, folder / name)
-    return frames
+    return Written(frames, subject.unreadable)
 
 
 def _pictures(subject: Subject, frames: range, hold: int, progress: Progress) -> Iterator[Decoded]:

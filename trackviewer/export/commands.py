@@ -31,6 +31,10 @@ def failure_words(failure: FailureRule) -> list[str]:
     return words + (["--hold", str(failure.hold)] if failure.hold != usual.hold else [])
 
 
+def rules_words(rules: str | None) -> list[str]:
+    return ["--rules", rules] if rules else []
+
+
 def run_words(run: str | int | None) -> list[str]:
     return ["--run", str(run)] if run else []
 
@@ -69,7 +73,7 @@ def clip_command(study: Study, sequence: str, options: ClipOptions, output: Path
     return command("clip", study, [sequence], [*words, *(flag for flag, on in flags.items() if on), "-o", str(output)])
 
 
-def view_command(study: Study, sequence: str, frame: int, options: ClipOptions) -> str:
+def view_command(study: Study, sequence: str, frame: int, options: ClipOptions, rules: str | None) -> str:
     """It opens on a frame of a clip that has these options."""
-    words = ["--frame", str(frame + 1), *run_words(options.run), *failure_words(options.failure)]
+    words = ["--frame", str(frame + 1), *run_words(options.run), *rules_words(rules), *failure_words(options.failure)]
     return command("view", study, [sequence], words)

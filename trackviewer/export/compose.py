@@ -72,11 +72,9 @@ class Composer:
         if options.view.follow and options.view.zoom == 1:
             self._view = following(comparison, self.frames, subject.size)
         total += total % 2
-        self._strip = (
-            Strip(comparison, self.frames, total, max(total / 1350, min(total / 480, 1), 0.7))
-            if options.strip
-            else None
-        )
+        charted = self.frames if len(self.frames) > 1 else range(len(comparison))  # A still shows where it stands.
+        strip_unit = max(total / 1350, min(total / 480, 1), 0.7)
+        self._strip = Strip(comparison, charted, total, strip_unit) if options.strip else None
         self.size = total, self._top + (self._strip.height if self._strip else 0)
         self._pixels = np.zeros((self.size[1], self.size[0], 4), np.uint8)
         self.image = image_over(self._pixels)

@@ -157,7 +157,7 @@ def _radar(evaluation: Evaluation, trackers: list[str], scores: dict[str, dict[s
     axes.set_xticks(
         angles[:-1], [f"{name}\n({a:.3f}, {b:.3f})" for name, a, b in zip(scores, low, high, strict=True)], fontsize=8
     )
-    axes.tick_params(axis="x", pad=17)
+    axes.tick_params(axis="x", pad=20)
     axes.set(ylim=(0, 1.04), yticks=[0.35, 0.675, 1], yticklabels=[])
     axes.spines["polar"].set_visible(False)
     axes.set_title(f"AUC by attribute (worst, best), rule {evaluation.rules}", pad=12)

@@ -110,7 +110,8 @@ def export_report(
         with (scratch / "index.html").open("w", encoding="utf-8") as page:
             page.write(_head(evaluation, summary))
             for moment, name in zip(moments, names, strict=True):
-                page.write(_clip(study, moment, options, scratch / name))
+                reopen = view_command(study, moment.sequence, moment.frame, options, rules)
+                page.write(_clip(moment, scratch / name, reopen))
             page.write(
                 f"</div>{'<h2>Notes</h2>' + to_html(notes_table(list(options.notes))) if options.notes else ''}\n"
             )
@@ -143,9 +144,9 @@ def _head(evaluation: Evaluation, summary: list[str]) -> str:
     )
 
 
-def _clip(study: Study, moment: Moment, options: ClipOptions, path: Path) -> str:
+def _clip(moment: Moment, path: Path, command: str) -> str:
     return (
         f'<figure><video controls loop muted src="{_data_url("video/mp4", path.read_bytes())}"></video>'
         f"<figcaption><b>{escape(moment.title)}</b><br>{escape(moment.detail)}"
-        f"<code>{escape(view_command(study, moment.sequence, moment.frame, options))}</code></figcaption></figure>\n"
+        f"<code>{escape(command)}</code></figcaption></figure>\n"
     )

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain, repeat
 
 from trackviewer.analysis.comparison import Comparison, Lane, compare
 from trackviewer.analysis.episodes import FailureRule
@@ -21,6 +22,8 @@ from trackviewer.render.camera import blank_size
 class Subject:
     comparison: Comparison
     frames: Frames | None
+    unreadable: dict[int, str] = field(default_factory=dict)
+    """Of the frames that have been asked for, those that the footage could not give, with the reason."""
 
     @cached_property
     def size(self) -> Size:
@@ -39,10 +42,11 @@ class Subject:
 
     def pictures(self, frames: range) -> Iterator[Decoded]:
         held = range(frames.start, min(frames.stop, len(self.frames or ())), frames.step)
-        if self.frames:
-            yield from zip(held, self.frames.pictures(held), strict=True)
-        for frame in frames[len(held) :]:
-            yield frame, PAST_THE_END if self.frames else Unreadable("")
+        pictures = chain(self.frames.pictures(held), repeat(PAST_THE_END)) if self.frames else repeat(Unreadable(""))
+        for frame, picture in zip(frames, pictures, strict=False):
+            if isinstance(picture, Unreadable) and picture.reason:
+                self.unreadable[frame] = picture.reason
+            yield frame, picture
 
     def picture(self, frame: int) -> Picture | Unreadable:
         return next(self.pictures(range(frame, frame + 1)))[1]

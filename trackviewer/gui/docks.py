@@ -1,6 +1,6 @@
 """Which panels there are and where they stand."""
 
-from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QObject, QSettings, Qt
+from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QObject, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QMainWindow, QMenu, QTabWidget, QWidget
 
 from trackviewer.gui.controls import add_entry
@@ -88,11 +88,11 @@ class Docks:
         window.setCorner(Qt.Corner.BottomRightCorner, _AREA.RightDockWidgetArea)
         window.setCorner(Qt.Corner.BottomLeftCorner, _AREA.LeftDockWidgetArea)
         window.setTabPosition(_AREA.AllDockWidgetAreas, QTabWidget.TabPosition.South)
-        self._tidy = delay(window, 1, self.tidy)
+        self._tidy = delay(window, 1, self._tidy_up)
         self._painting = _PaintHold(window)
         self._newly_shown: set[str] = set()
         for name, dock in self._docks.items():
-            dock.panel.relevance_changed.connect(lambda name=name: self._note_appearance(name))
+            dock.panel.relevance_changed.connect(lambda name=name: self._follow_relevance(name))
         self.reset()
 
     def __getitem__(self, name: str) -> Dock:
@@ -117,13 +117,24 @@ class Docks:
                     self._note_appearance(name)
         self._sized: set[str] = set()
 
+    def _follow_relevance(self, name: str) -> None:
+        if not self[name].panel.relevant:
+            self._sized.discard(name)  # Its neighbours take its room, so it is sized afresh when it comes back.
+        self._note_appearance(name)
+
+    def follow_window(self) -> None:
+        """The window is about to be seen. The floating docks come just after it."""
+        self._tidy_up()
+        for dock in self._docks.values():
+            QTimer.singleShot(0, dock, dock.refresh)
+
     def _note_appearance(self, name: str) -> None:
         """Showing, arranging and painting the docks each get a turn of the event loop, and only the result is seen."""
         self._painting.hold()
         self._newly_shown.add(name)
         self._tidy.start()
 
-    def tidy(self) -> None:
+    def _tidy_up(self) -> None:
         """A group that has just appeared starts on its main panel, and at its first size."""
         self._painting.release.start()
         if not (self._newly_shown and self._window.isVisible()):

@@ -16,7 +16,7 @@ from trackviewer.gui.state import ViewState
 from trackviewer.model.errors import InputError, Progress
 
 Writer = Callable[[bool, Progress], object]
-"""Takes whether it may replace a file."""
+"""Takes whether it may replace a file, and may return a warning."""
 
 
 class Exporting:
@@ -31,11 +31,12 @@ class Exporting:
         return (Path.home() if {folder, *folder.parents} & inputs else folder) / (file_stem(*parts) + suffix)
 
     def save(self, title: str, path: Path, write: Writer, caption: str = "", force: bool = False) -> None:
-        def done(_: object) -> None:
+        def done(warning: object) -> None:
+            words = f"Wrote {path}" + (f". {warning}" if warning else "")
             self._settings.setValue("export_folder", str(absolute(path).parent))
-            self.state.message.emit(f"Wrote {path}")
+            self.state.message.emit(words)
             if caption:
-                show_caption(self.window, f"Wrote {path}", caption)
+                show_caption(self.window, words, caption)
 
         def refused(error: InputError) -> None:
             if error.kind == "exists" and not force:

@@ -46,14 +46,15 @@ class Opener(QObject):
         state = self._state
         state.failure = opening.place.failure or state.failure
 
-        def keep_run() -> None:
+        def keep_choices() -> None:
+            state.rule_name = opening.place.rules
             lanes = state.all_lanes.lanes if state.all_lanes else ()
             state.run = next((lane.run.label for lane in lanes if lane.run is not lane.result.runs[0]), None)
 
         if wait([opening.future], _PATIENCE_S).done:
-            self.adopt(opening.future.result(), keep_run)
+            self.adopt(opening.future.result(), keep_choices)
         else:
-            self.start(opening.wait, keep_run)
+            self.start(opening.wait, keep_choices)
 
     def reopen(self, sources: Sources, quietly: bool = False) -> None:
         """The same data with other results or options, at the same place."""

@@ -11,6 +11,7 @@ from trackviewer.formats.load import load_study
 from trackviewer.media.footage import open_footage
 from trackviewer.media.loader import Loader
 from trackviewer.media.readahead import Request
+from trackviewer.metrics.rules import rule_for
 from trackviewer.model.errors import InputError, Progress
 from trackviewer.model.sources import Sources
 from trackviewer.model.study import Study
@@ -44,11 +45,13 @@ class Place:
     frame: int = 0
     failure: FailureRule | None = None
     run: str | int | None = None
+    rules: str | None = None
 
 
 def open_sources(sources: Sources, place: Place, progress: Progress, current: Opened | None = None) -> Opened:
     """With a single sequence, a file that cannot be read fails the opening, unless the window can offer a repair."""
     study = load_study(sources)
+    rule_for(place.rules, study.benchmark, frozenset())  # It refuses a name that is no rule's.
     if len(study.sequences) == 1:
         known = {finding.message for finding in current.study.trial(current.name).findings} if current else set()
         for finding in study.trial().findings:

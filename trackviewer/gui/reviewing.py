@@ -94,10 +94,12 @@ class Reviewing(QObject):
             if self._own_tag:
                 self.verdict(self._own_tag)
 
-        if again and self._own_tag:
-            give(self._own_tag)
+        self._state.playing = self._state.playing and again and bool(self._own_tag)
+        if (subject := self._subject()) is None or (again and self._own_tag):
+            self.verdict(self._own_tag)
         else:
-            ask_text(self._window, "Your own tag", "Tag for this failure (Shift+T repeats it):", self._own_tag, give)
+            question = f"Tag for {subject.tracker} on {subject.sequence} {subject.frames} (Shift+T repeats it):"
+            ask_text(self._window, "Your own tag", question, self._own_tag, give)
 
     def _subject(self) -> Note | None:
         state = self._state

@@ -102,6 +102,8 @@ class Plotted:
     scores: dict[str, Scores] = field(default_factory=dict)
     sequences: tuple[str, ...] = ()
     caption: str = ""
+    partial: dict[str, str] = field(default_factory=dict)
+    """The frames of each run that covers only some of those that the others do."""
 
 
 class ViewState(QObject):

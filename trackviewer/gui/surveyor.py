@@ -172,20 +172,20 @@ def _of_sequence(
     given_range: tuple[int, int] | None,
     stack: str | None,
 ) -> Plotted:
-    sequence, scores, late = comparison.sequence, {}, ""
+    sequence, scores, partial_runs = comparison.sequence, {}, {}
+    wanted = frames or range(len(comparison))
     interval = eao_range(given_range, stack, [len(comparison)])
     for lane in comparison.lanes:
         # The protocols' own scores are not defined on a part of a run.
         result = lane.result if frames is None else replace(lane.result, protocol=Protocol.OPE)
         part = score_sequence(sequence, result, settings, WHOLE if frames is None else slice(frames.start, frames.stop))
         scores[lane.name] = summarise([part], result.protocol, settings.rule, interval)
-        if part.start > (frames.start if frames else 0):
-            late += f"\n{lane.name} only from frame {part.start + 1}"
         ran = np.flatnonzero(~lane.track.where(State.SKIPPED))
-        if lane.result.protocol is Protocol.OPE and len(ran) and ran[-1] + 1 < (frames or range(len(lane.track))).stop:
-            late += f"\n{lane.name} only to frame {ran[-1] + 1}"
+        stop = ran[-1] + 1 if lane.result.protocol is Protocol.OPE and len(ran) else wanted.stop
+        if part.start > wanted.start or wanted.stop - stop > max(np.diff(ran[-2:]), default=1) - 1:  # Not by a stride.
+            partial_runs[lane.name] = f"{part.start + 1}-{stop}"
     place = sequence.name if frames is None else f"frames {frames.start + 1}-{frames.stop}"
-    return Plotted(scores, (sequence.name,), f"{place}\nrule {settings.rule.name}{late}")
+    return Plotted(scores, (sequence.name,), f"{place}\nrule {settings.rule.name}", partial_runs)
 
 
 def _of_many(survey: Survey, among: tuple[str, ...] | None, hidden: frozenset[str]) -> Plotted:

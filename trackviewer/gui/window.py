@@ -21,6 +21,7 @@ from trackviewer.gui.files import Files
 from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.menus import Menus
 from trackviewer.gui.opener import Opener
+from trackviewer.gui.panels.curves import CurvePanel
 from trackviewer.gui.playback import Playback
 from trackviewer.gui.rerunning import RerunBar
 from trackviewer.gui.reviewing import Reviewing
@@ -85,7 +86,7 @@ class Window(QMainWindow):
             navigation.step_failure(self.state, step)
 
     def escape(self) -> None:
-        if self.canvas.hasFocus() and not self.state.drawing:
+        if isinstance(self.focusWidget(), Canvas | CurvePanel) and not self.state.drawing:
             self.state.threshold = None
         self.state.drawing = False
         self.canvas.setFocus()
@@ -109,7 +110,7 @@ class Window(QMainWindow):
         return moved
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.docks.tidy()
+        self.docks.follow_window()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

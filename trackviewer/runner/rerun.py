@@ -47,8 +47,10 @@ class Rerun:
                         if not wanted():
                             raise Cancelled
             except TrackerError as error:
-                if error.kind == "raised" and (printed := last_lines(log)[-40:]):  # A crash quotes the log itself.
-                    raise TrackerError("\n".join(["The last that it printed:", *printed, "", str(error)])) from error
+                printed = "\n".join(last_lines(log)).rpartition("Traceback (most recent call last)")[0].splitlines()
+                if error.kind == "raised" and printed:  # A crash quotes the log itself.
+                    lines = ["The last that it printed:", *printed[-30:], "", str(error)]
+                    raise TrackerError("\n".join(lines)) from error
                 raise
 
     def so_far(self, length: int) -> Run:

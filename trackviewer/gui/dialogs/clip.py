@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtGui import QImage
 
 from trackviewer.export import clip
-from trackviewer.export.commands import clip_command, command, failure_words, tracker_words, view_command
+from trackviewer.export.commands import clip_command, command, failure_words, rules_words, tracker_words, view_command
 from trackviewer.export.compose import WIDTHS, ClipOptions
 from trackviewer.gui.controls import checkbox, combo, label, number_field, row
 from trackviewer.gui.dialogs.export import ExportDialog
@@ -86,7 +86,8 @@ class ClipDialog(ExportDialog):
         return partial(clip.preview, self.study, self._sequence, self.options(), self._frame)
 
     def writer(self) -> Writer:
-        return partial(clip.export_clip, self.study, self.path(), self._sequence, self.options())
+        export = partial(clip.export_clip, self.study, self.path(), self._sequence, self.options())
+        return lambda force, progress: export(force, progress).warning
 
     def caption(self) -> str:
         frames = self.options().frames or range(1)
@@ -96,7 +97,8 @@ class ClipDialog(ExportDialog):
             seen = failure.first <= frames[-1] and frames[0] <= failure.last
             if seen and failure.tracker in self.shown_trackers and words.count("\n") < 4:
                 words += f"\n{failure.tracker} fails at frame {failure.episode.onset + 1}. {failure.description}"
-        return f"{words}\nTo see it: {view_command(self.study, self._sequence, frame, self.options())}"
+        reopen = view_command(self.study, self._sequence, frame, self.options(), self.state.rule_name)
+        return f"{words}\nTo see it: {reopen}"
 
 
 class ReportDialog(ExportDialog):
@@ -132,7 +134,7 @@ class ReportDialog(ExportDialog):
             str(count),
             *["--differences"] * differences,
             *["--follow"] * options.view.follow,
-            *["--rules", rules or ""] * bool(rules),
+            *rules_words(rules),
         ]
         words += tracker_words(self.study, options.trackers) + failure_words(options.failure)
         return command("clip", self.study, [], [*words, "-o", str(self.path())])

@@ -80,7 +80,7 @@ def _show_text(
     )
     if retry:
         dialog.accepted.connect(retry)
-    dialog.resize(*((820, 460) if traceback else (620, 360 if text.count("\n") > 5 else 200)))
+    dialog.resize(*((820, 460) if traceback else (680, 360 if text.count("\n") > 1 else 200)))
     dialog.show()
     if traceback:
         body.moveCursor(QTextCursor.MoveOperation.End)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage
 from trackviewer.analysis.evaluation import Evaluation, evaluate
 from trackviewer.analysis.suggest import suggest_frames
 from trackviewer.export import figure
-from trackviewer.export.commands import command
+from trackviewer.export.commands import command, rules_words
 from trackviewer.formats.load import load_study
 from trackviewer.gui.controls import checkbox, combo, fill, number_field
 from trackviewer.gui.dialogs.export import ExportDialog
@@ -119,7 +119,7 @@ class PlotsDialog(ExportDialog):
 
     def command_line(self) -> str:
         state, words = self.state, [word for name in self._chosen() for word in ("--format", name)]
-        words += ["--rules", state.rule_name] if state.rule_name else []
+        words += rules_words(state.rule_name)
         words += ["--eao-range", "{}-{}".format(*state.eao_range)] if state.eao_range else []
         study = replace(self.study, sources=self._sources)
         return command("plot", study, list(self._sources.sequences), [*words, "-o", str(self.path())])

@@ -1,7 +1,7 @@
 """A dock that stays out of the way while its panel has nothing to show."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtGui import QCloseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDockWidget, QWidget
 
 
@@ -38,12 +38,21 @@ class Dock(QDockWidget):
         self.visibilityChanged.connect(self._follow_visibility)
         panel.attention_wanted.connect(self.raise_)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.isFloating():
+            with QPainter(self) as painter:
+                painter.setPen(self.palette().placeholderText().color())
+                painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+
     def _follow_visibility(self, visible: bool) -> None:
         self.panel.on_screen = visible
         (self.panel.appeared if visible else self.panel.disappeared).emit()
 
     def refresh(self) -> None:
-        self.setVisible(self.wanted and self.panel.relevant)
+        """A floating dock that is shown before its window would stand behind it."""
+        early = self.isFloating() and not (self.parentWidget() or self).isVisible()
+        self.setVisible(self.wanted and self.panel.relevant and not early)
 
     def summon(self) -> None:
         self.wanted = True

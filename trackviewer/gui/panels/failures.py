@@ -107,6 +107,10 @@ class FailuresPanel(Panel):
         if state.study is None or state.comparison is None:
             return
         everything, whole = self._everything()
+        if everything or any(lane.episodes for lane in state.comparison.lanes):  # Known before their hints are.
+            self.set_relevant(True)
+        elif state.survey.failures is not None:
+            self.set_relevant(bool(state.survey.failures))
         notes = state.notes if self._filter.reviewed is not None else ()
         made_from = (self._filter, self.order.currentIndex(), state.hidden, notes)
         if self._made_from[:1] and self._made_from[0] is everything and self._made_from[1:] == made_from:
@@ -128,10 +132,6 @@ class FailuresPanel(Panel):
         where = "" if whole else " in this sequence"
         self._tally = f"{count_of(len(shown), kind)}{where}" + f" ({', '.join(active)})" * bool(active)
         self._explain()
-        if everything or any(lane.episodes for lane in state.comparison.lanes):  # Known before their hints are.
-            self.set_relevant(True)
-        elif state.survey.failures is not None:
-            self.set_relevant(bool(state.survey.failures))
 
     def _explain(self) -> None:
         failure = self.list.current

@@ -40,37 +40,54 @@ class _Legend(QWidget):
 
     def set(self, title: str, entries: list[tuple[str, str]]) -> None:
         """Each entry is a tracker and its score."""
-        self.title, self.entries = title, entries
-        lines = [f"{title}: {self._state.plotted.caption}", *(f"{score}  {name}" for name, score in entries)]
+        self.title, self.entries, plotted = title, entries, self._state.plotted
+        lines = [f"{title}: {plotted.caption}", *(f"{score}  {name}" for name, score in entries)]
+        lines += [f"{name} has only frames {frames}." for name, frames in plotted.partial.items()]
         self.setToolTip(plain_tip("\n".join(lines)))
         numbers, names = (QFontMetrics(font(10, tabular=tabular)).horizontalAdvance for tabular in (True, False))
         self._numbers = max((numbers(f"{score} ") for _, score in entries), default=0)
-        widest = min(max((names(name) for name, _ in entries), default=0), _WIDEST_NAME)
+        widest = min(
+            max((names("*" * (name in plotted.partial) + name) for name, _ in entries), default=0), _WIDEST_NAME
+        )
         self.setFixedWidth(max(self._numbers + widest + 16, 92))
         self.update()
+
+    def _fitting(self, room: int) -> list[tuple[str, str]]:
+        """The best, and in any case a re-run, leaving a line to count the rest."""
+        if len(self.entries) <= room:
+            return self.entries
+        reruns = {lane.name for lane in self._state.reruns}
+        kept = sorted(self.entries, key=lambda entry: entry[0] not in reruns)[: room - 1]
+        return [entry for entry in self.entries if entry in kept]
 
     def paintEvent(self, event: QPaintEvent) -> None:
         look, width = theme(self._state.dark), self.width() - 4
         flags = Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
+        partial = self._state.plotted.partial
+        parts = ", ".join(dict.fromkeys(partial.values()))
+        words = (f"* only {parts if len(parts) < 14 else 'in part'}\n" if partial else "") + self._state.plotted.caption
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(look.panel))
             painter.setFont(font(10, tabular=False))
             painter.setPen(QColor(look.dim))
             area = QRectF(0, _LINE + 4, width, self.height() - _LINE - 8)
-            caption = painter.boundingRect(area, flags, self._state.plotted.caption)
-            painter.drawText(area, flags, self._state.plotted.caption)
+            caption = painter.boundingRect(area, flags, words)
+            painter.drawText(area, flags, words)
             draw_text(painter, QRectF(0, 4, width, _LINE), self.title, look.dim)
             room = max(int((caption.top() - area.top()) / _LINE), 1)
-            for at, (name, score) in enumerate(self.entries[:room]):
+            shown = self._fitting(room)
+            if more := len(self.entries) - len(shown):
+                cell = QRectF(0, area.top() + _LINE * len(shown), width, _LINE)
+                draw_text(painter, cell, f"and {more} more", look.dim)
+            for at, (name, score) in enumerate(shown):
                 cell = QRectF(0, area.top() + _LINE * at, width, _LINE)
-                if at == room - 1 < len(self.entries) - 1:
-                    draw_text(painter, cell, f"and {len(self.entries) - at} more", look.dim)
-                    break
                 painter.fillRect(QRectF(0, cell.top() + 4, 6, 6), QColor(tracker_colour(self._state, name)))
                 painter.setFont(font(10))
                 draw_text(painter, cell.adjusted(10, 0, 0, 0), score, look.text)
                 painter.setFont(font(10, tabular=False))
-                draw_text(painter, cell.adjusted(10 + self._numbers, 0, 0, 0), name, look.text)
+                draw_text(
+                    painter, cell.adjusted(10 + self._numbers, 0, 0, 0), "*" * (name in partial) + name, look.text
+                )
 
 
 class PlotPanel(Panel):

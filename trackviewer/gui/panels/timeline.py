@@ -20,6 +20,7 @@ from trackviewer.render.strip import number
 from trackviewer.render.time_axis import TimeAxis
 
 _FEWEST_FRAMES = 12
+_ANY_HEIGHT = 2**24 - 1
 
 
 def fill_series_menu(menu: QMenu, state: ViewState) -> None:
@@ -82,6 +83,7 @@ class Timeline(Panel):
     def _invalidate(self) -> None:
         self._rows = Rows.of(self._state)
         self.setMinimumHeight(self._rows.least_height)
+        self.setMaximumHeight(_ANY_HEIGHT if self._rows.series else self._rows.least_height)  # Only curves can grow.
         self.set_relevant(self._state.comparison is not None)
         self._set_window(self._window[0], self._window[1] - self._window[0])
 

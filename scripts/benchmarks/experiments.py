@@ -13,6 +13,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication
 
 from trackviewer.gui.window import Window
+from trackviewer.model.sources import Sources
 
 
 class Experiments(QObject):
@@ -141,6 +142,17 @@ class Experiments(QObject):
         self.ready()
         self.steps("PgDown", min(len(self.state.study.sequences) - 1, 5), 0.3)
         return {"pause": self.longest_pause()}
+
+    def switching(self) -> dict[str, object]:
+        """Twelve times between the benchmark and a video, filling the cache each time."""
+        both = [Sources(Path(os.environ["OTHER"])), self.state.study.sources]
+        for turn in range(12):
+            self.window.opener.open(both[turn % 2])
+            self.until(lambda: "open" not in self.window.jobs.running)
+            for frame in (0, 400, 800):
+                self.state.jump(frame)
+                self.wait(1)
+        return {"peak": self.peak}
 
     def launch(self) -> dict[str, object]:
         return {}

@@ -118,6 +118,13 @@ def benchmark(inputs: Inputs) -> Iterator[str]:
     full = statistics.median(probe("fill", [data, results])["full"] for _ in range(5))
     yield under("Its browser is full, from launch", full, 3)
     yield row("The same with 20 ms per read", seconds(probe("fill", [data, results], latency=0.02)["full"]))
+    peak = probe("switching", [data, results], OTHER=str(inputs.video()[0]))["peak"]
+    yield row(
+        "Peak memory, switching to a video and back six times",
+        f"{peak / 1e9:.2f} GB",
+        target="under 1.5 GB",
+        met=peak < 1.5e9,
+    )
     yield under("Changing sequence", found["change"], 0.1)
     yield under("Longest pause while scoring it", max(found["pause"], drop_pause([data, results])), 0.05)
     yield row(

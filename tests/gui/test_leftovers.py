@@ -1,11 +1,17 @@
 """What the user did earlier must not change what a later key or export means."""
 
+import gc
+import time
+import weakref
+
 import numpy as np
 import pytest
+from numbered import write_video
 from PySide6.QtWidgets import QMenu
 from tracks import lost, truth, write
 
 import trackviewer as tv
+from trackviewer.gui import surveyor
 from trackviewer.gui.panels.readout import remove_tracker
 
 
@@ -99,3 +105,20 @@ def test_the_open_dialog_keeps_a_path_that_failed(ant):
     ant.settle()
     ant.press("Ctrl+O")
     assert (ant.dialog.data.text(), ant.state.opened.name) == ("mistyped", "ant")
+
+
+def test_data_that_was_open_is_let_go_without_a_collection(whole, tmp_path, monkeypatch):
+    """The window seldom looks at all its objects, and a benchmark or a decoder can hold a gigabyte."""
+    monkeypatch.setattr(gc, "collect", lambda generation=2: 0)
+    study, blocked = weakref.ref(whole.state.study), []
+
+    def slow_rows(*arguments):
+        blocked.append(time.sleep(0.05))
+        return row(*arguments)
+
+    row = surveyor._row
+    monkeypatch.setattr(surveyor, "_row", slow_rows)
+    whole.state.rule_name = "pysot"
+    whole.until(lambda: blocked)
+    whole.open(write_video(tmp_path / "next.mp4"))  # It cancels that scoring.
+    whole.until(lambda: study() is None, seconds=5)

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -89,10 +90,9 @@ class Jobs(QObject):
 
         def perform() -> None:
             try:
-                answer = work(job.progress), None
-            except Exception as error:
-                answer = None, error  # type: ignore[assignment]
-            self.post(lambda: finish(*answer))
+                self.post(partial(finish, work(job.progress), None))
+            except Exception as error:  # Kept in a variable, its traceback would hold the job's data in a cycle.
+                self.post(partial(finish, None, error))
 
         thread = threading.Thread(target=perform, name=f"job {channel}", daemon=True)
         self._threads = [*(known for known in self._threads if known.is_alive()), thread]

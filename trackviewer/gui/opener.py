@@ -16,7 +16,7 @@ from trackviewer.gui.opening import EarlyOpening, Opened, Place, open_sequence, 
 from trackviewer.gui.state import ViewState
 from trackviewer.media.loader import Loader
 from trackviewer.media.readahead import Request
-from trackviewer.model.errors import InputError, Progress
+from trackviewer.model.errors import InputError, Progress, no_progress
 from trackviewer.model.sources import Sources
 
 _PATIENCE_S = 1.5
@@ -52,7 +52,7 @@ class Opener(QObject):
             state.run = next((lane.run.label for lane in lanes if lane.run is not lane.result.runs[0]), None)
 
         if wait([opening.future], _PATIENCE_S).done:
-            self.adopt(opening.future.result(), keep_choices)
+            self.adopt(opening.wait(no_progress), keep_choices)
         else:
             self.start(opening.wait, keep_choices)
 

@@ -126,8 +126,10 @@ class EarlyOpening:
             self.decoding.set()
 
     def wait(self, progress: Progress) -> Opened:
+        """Only once: this object lasts as long as the window, and must not keep the first data in memory."""
         while True:
             try:
-                return self.future.result(0.05)
+                opened, self.future = self.future.result(0.05), Future()
+                return opened
             except TimeoutError:
                 progress(*self._progress)

@@ -1,5 +1,7 @@
 """The thread that decodes: it serves the newest request, then reads ahead into a cache bounded in bytes."""
 
+import ctypes
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -18,6 +20,12 @@ def default_cache_bytes(frames: Frames) -> int:
     import psutil
 
     return min(frames.cache_bytes, psutil.virtual_memory().total // 6)
+
+
+def _return_free_memory() -> None:
+    """glibc keeps what a thread has freed for that thread's heap, so every closed cache would stay in the process."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _bytes(picture: Picture | Unreadable) -> int:
@@ -119,6 +127,7 @@ class Loader:
                         self._idle = True
                         self._changed.wait()
         self._cache.clear()
+        _return_free_memory()
 
     def _store(self, decoded: list[Decoded], request: Request, wanted: list[int]) -> None:
         fresh = {index: picture for index, picture in decoded if index not in self._cache}

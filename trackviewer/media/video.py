@@ -10,6 +10,7 @@ from typing import Any
 
 import av
 import numpy as np
+from av.video.codeccontext import VideoCodecContext
 from av.video.frame import PictureType
 from av.video.reformatter import VideoReformatter
 
@@ -87,7 +88,6 @@ class VideoFrames(Frames):
             raise
         self._demuxer = self._owner
         stream = self._owner.streams.video[0]
-        self._decoder = stream.codec_context
         self._decoder.thread_type = "AUTO"
         self._pixels = self._decoder.width * self._decoder.height
         seconds = self._index.seconds
@@ -105,6 +105,11 @@ class VideoFrames(Frames):
         """The lowest frame that decoding on from here is sure to give."""
         self._spare: dict[int, VideoPicture] = {}
         """The last step's frames, since draining the decoder gives several at once."""
+
+    @property
+    def _decoder(self) -> VideoCodecContext:
+        """Only the container holds it, so that closing frees its pool of frames, which grows as large as the cache."""
+        return self._owner.streams.video[0].codec_context
 
     def __len__(self) -> int:
         return self._index.length

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 from trackviewer.gui.controls import flat, plain_tip, tipped
 from trackviewer.gui.state import ViewState
 from trackviewer.gui.theme import theme
-from trackviewer.render.primitives import RIGHT, draw_text
+from trackviewer.render.primitives import RIGHT, draw_text, tinted
 from trackviewer.render.qt import font
 
 Index = QModelIndex | QPersistentModelIndex
@@ -62,7 +62,7 @@ class _Painter(QStyledItemDelegate):
         )
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(area, QColor(look.selection if self._view.hasFocus() else look.window))
+            painter.fillRect(area, tinted(look.selection, 1 if self._view.hasFocus() else 0.6))
         painter.fillRect(QRectF(area.left(), area.bottom() - 1, area.width(), 1), QColor(look.window))
         if card.stripe:
             painter.fillRect(QRectF(area.left() + 5, area.top() + 6, 3, area.height() - 13), QColor(card.stripe))

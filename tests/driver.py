@@ -52,7 +52,7 @@ class Driver:
     def settle(self):
         def idle():
             working = any(not channel.startswith("watch") for channel in self.window.jobs.running) or any(
-                timer.isActive() and timer.interval() <= 60 and timer.parent() is not self.window.playback
+                timer.isActive() and timer.interval() <= 60
                 for timer in self.window.findChildren(QTimer)
                 if timer.isSingleShot() and not self.state.playing
             )

@@ -8,6 +8,7 @@ import threading
 from xml.etree import ElementTree
 
 import pytest
+from tracks import lost, truth, write
 
 import trackviewer as tv
 
@@ -133,3 +134,10 @@ def test_the_report_plays_in_a_browser_with_no_other_file(study, tmp_path):
         patience.cancel()
         process.terminate()
     assert "[[640,640],true,1,true]" in answer
+
+
+def test_a_report_takes_its_failures_from_the_run_that_it_shows(benchmark_folder, cli, tmp_path):
+    for repeat, span in enumerate([(11, 20), (41, 50)], 1):
+        write(tmp_path / f"T/ant/ant_{repeat:03d}.txt", lost(truth(), span))
+    cli("clip", benchmark_folder.data / "ant", tmp_path / "T", "--top", "1", "--run", "2", "-o", tmp_path / "report")
+    assert [path.name for path in (tmp_path / "report").glob("*.mp4")] == ["01-T-ant-41.mp4"]

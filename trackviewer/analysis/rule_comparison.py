@@ -71,7 +71,7 @@ class RuleComparison:
 def compare_rules(study: Study, progress: Progress = no_progress, **options: Any) -> RuleComparison:
     """`options` are those of `evaluate`."""
     frames: dict[str, Counter[str]] = {tracker: Counter() for tracker in study.trackers}
-    for trial in map(study.trial, study.covered):
+    for trial in study.trials(among=study.covered):
         for tracker, result in trial.results.items():
             for run in result.runs if trial.sequence.truth else ():
                 frames[tracker].update(_kinds(run, trial.sequence))

@@ -15,7 +15,7 @@ _LABELS = [state.label for state in State]
 
 def frame_columns(study: Study, decimals: int | None = None) -> Iterator[tuple[str, str, str, dict[str, list[Any]]]]:
     """Tracker, sequence, run, and that run's columns. Frames count from 1, and what is undefined is None."""
-    for trial in map(study.trial, study.covered):
+    for trial in study.trials(among=study.covered):
         for number in range(1, 1 + max((len(result.runs) for result in trial.results.values()), default=0)):
             for lane in compare(study, trial.sequence.name, run=number).lanes:
                 if number > len(lane.result.runs):
@@ -36,7 +36,7 @@ def frame_columns(study: Study, decimals: int | None = None) -> Iterator[tuple[s
 def frame_rows(study: Study, delimiter: str, decimals: int | None) -> Iterator[str]:
     """A header, then the rows of one run at a time, so that a whole benchmark need not fit in memory as text."""
     runs = (
-        run for trial in map(study.trial, study.covered) for result in trial.results.values() for run in result.runs
+        run for trial in study.trials(among=study.covered) for result in trial.results.values() for run in result.runs
     )
     keys = list(
         dict.fromkeys(["frame", "truth", "state", *MEASURES, *(key for run in runs for key in run.track.values)])

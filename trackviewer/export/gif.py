@@ -13,12 +13,17 @@ def _source(graph: av.filter.Graph, size: Size) -> "av.filter.context.FilterCont
     return graph.add("buffer", f"video_size={size[0]}x{size[1]}:pix_fmt=bgra:time_base=1/1:pixel_aspect=1/1")
 
 
+def _numbered(pictures: Iterable[Pixels]) -> Iterator[av.VideoFrame]:
+    for number, bgra in enumerate(pictures):
+        frame = av.VideoFrame.from_ndarray(bgra.copy(), "bgra")
+        frame.pts = number
+        yield frame
+
+
 def _palette(samples: Iterable[Pixels], size: Size) -> av.VideoFrame:
     graph = av.filter.Graph()
     graph.link_nodes(_source(graph, size), graph.add("palettegen"), graph.add("buffersink")).configure()
-    for number, bgra in enumerate(samples):
-        frame = av.VideoFrame.from_ndarray(bgra.copy(), "bgra")
-        frame.pts = number
+    for frame in _numbered(samples):
         graph.vpush(frame)
     graph.vpush(None)
     return graph.vpull()
@@ -44,9 +49,7 @@ def paletted_frames(pictures: Iterable[Pixels], samples: Iterable[Pixels], size:
             except (av.BlockingIOError, av.EOFError):
                 return
 
-    for number, bgra in enumerate(pictures):
-        frame = av.VideoFrame.from_ndarray(bgra.copy(), "bgra")
-        frame.pts = number
+    for frame in _numbered(pictures):
         inputs[0].push(frame)
         yield from ready()
     inputs[0].push(None)

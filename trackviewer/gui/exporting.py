@@ -15,7 +15,7 @@ from trackviewer.gui.jobs import Jobs
 from trackviewer.gui.state import ViewState
 from trackviewer.model.errors import InputError, Progress
 
-Writer = Callable[[bool, Progress], object]
+Writer = Callable[[bool, Progress], str | None]
 """Takes whether it may replace a file, and may return a warning."""
 
 
@@ -31,7 +31,7 @@ class Exporting:
         return (Path.home() if {folder, *folder.parents} & inputs else folder) / (file_stem(*parts) + suffix)
 
     def save(self, title: str, path: Path, write: Writer, caption: str = "", force: bool = False) -> None:
-        def done(warning: object) -> None:
+        def done(warning: str | None) -> None:
             words = f"Wrote {path}" + (f". {warning}" if warning else "")
             self._settings.setValue("export_folder", str(absolute(path).parent))
             self.state.message.emit(words)

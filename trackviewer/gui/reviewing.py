@@ -22,6 +22,7 @@ from trackviewer.review.store import NoteStore
 
 Change = tuple[Note | None, Note | None]
 """A note before and after."""
+_NO_FAILURE = "There is no failure at this frame. Down goes to the next, and M notes any frame."
 
 
 class Reviewing(QObject):
@@ -73,7 +74,7 @@ class Reviewing(QObject):
         if "open" in self._jobs.running:  # The failure that the key is meant for is not on the screen yet.
             return
         if (subject := self._subject()) is None:
-            state.message.emit("There is no failure at this frame. Down goes to the next, and M notes any frame.")
+            state.message.emit(_NO_FAILURE)
             return
         earlier = next(
             (
@@ -94,9 +95,12 @@ class Reviewing(QObject):
             if self._own_tag:
                 self.verdict(self._own_tag)
 
-        self._state.playing = self._state.playing and again and bool(self._own_tag)
-        if (subject := self._subject()) is None or (again and self._own_tag):
+        if again and self._own_tag:
             self.verdict(self._own_tag)
+            return
+        self._state.playing = False  # The failure that the question names must still be there for the answer.
+        if (subject := self._subject()) is None:
+            self._state.message.emit(_NO_FAILURE)
         else:
             question = f"Tag for {subject.tracker} on {subject.sequence} {subject.frames} (Shift+T repeats it):"
             ask_text(self._window, "Your own tag", question, self._own_tag, give)
@@ -192,7 +196,7 @@ class Reviewing(QObject):
         if study:
             self._jobs.start("read notes", lambda progress: self._store.notes(study), show)
 
-    def export(self, save: Callable[[str, Path, Callable[[bool, Progress], object]], None]) -> None:
+    def export(self, save: Callable[[str, Path, Callable[[bool, Progress], None]], None]) -> None:
         """`save` runs an export, and asks before it replaces a file."""
         study, notes = self._state.study, list(self._state.notes)
         if study:

@@ -11,7 +11,7 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from trackviewer.analysis.checks import check
-from trackviewer.analysis.comparison import Comparison, compare
+from trackviewer.analysis.comparison import Comparison, Lane, compare
 from trackviewer.analysis.evaluation import assemble, default_rule, score_trial
 from trackviewer.analysis.inbox import Failure, merge, sequence_failures
 from trackviewer.analysis.scoring import WHOLE, SequenceScore, Settings, score_sequence, summarise
@@ -180,12 +180,19 @@ def _of_sequence(
         result = lane.result if frames is None else replace(lane.result, protocol=Protocol.OPE)
         part = score_sequence(sequence, result, settings, WHOLE if frames is None else slice(frames.start, frames.stop))
         scores[lane.name] = summarise([part], result.protocol, settings.rule, interval)
-        ran = np.flatnonzero(~lane.track.where(State.SKIPPED))
-        stop = ran[-1] + 1 if lane.result.protocol is Protocol.OPE and len(ran) else wanted.stop
-        if part.start > wanted.start or wanted.stop - stop > max(np.diff(ran[-2:]), default=1) - 1:  # Not by a stride.
+        stop, stride = _end_of(lane, wanted)
+        if part.start > wanted.start or wanted.stop - stop >= stride:
             partial_runs[lane.name] = f"{part.start + 1}-{stop}"
     place = sequence.name if frames is None else f"frames {frames.start + 1}-{frames.stop}"
     return Plotted(scores, (sequence.name,), f"{place}\nrule {settings.rule.name}", partial_runs)
+
+
+def _end_of(lane: Lane, wanted: range) -> tuple[int, int]:
+    """One past the last frame of a one-pass run, and its stride there. Less than a stride short is not an early end."""
+    ran = np.flatnonzero(~lane.track.where(State.SKIPPED))[-2:].tolist()
+    if lane.result.protocol is not Protocol.OPE or not ran:
+        return wanted.stop, 1
+    return ran[-1] + 1, max(ran[-1] - ran[0], 1)
 
 
 def _of_many(survey: Survey, among: tuple[str, ...] | None, hidden: frozenset[str]) -> Plotted:

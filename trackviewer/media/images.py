@@ -30,9 +30,8 @@ class _Image:
 
     def bgra(self, scale: float = 1) -> Pixels:
         bgr = self.bgr
-        for _ in range(
-            int(-math.log2(scale))
-        ):  # At exactly half the size, linear interpolation is the mean of four pixels.
+        # At exactly half the size, linear interpolation is the mean of four pixels.
+        for _ in range(int(-math.log2(scale))):
             bgr = cv2.resize(bgr, ((bgr.shape[1] + 1) // 2, (bgr.shape[0] + 1) // 2))
         return np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2BGRA), np.uint8)
 

@@ -7,10 +7,7 @@ import numpy as np
 
 from trackviewer.metrics import spans
 from trackviewer.metrics.boxes import divide
-from trackviewer.model.track import Bools, Floats, Ints, Size, Track, has_nan
-
-_FRAMES_AT_ONCE = 128
-"""Few enough for the arrays of their pixel rows to stay in the processor's cache."""
+from trackviewer.model.track import FRAMES_AT_ONCE, Bools, Floats, Ints, Size, Track, has_nan
 
 
 @dataclass(frozen=True)
@@ -120,8 +117,8 @@ def _count(
     # That is the answer for two rectangles, and for any regions that lie apart. The rest are filled row by row.
     shaped = first.track.is_polygon() | first.track.is_mask() | second.track.is_polygon() | second.track.is_mask()
     frames = np.flatnonzero(todo & (shared > 0) & (shaped | (ignored is not None)))
-    for start in range(0, len(frames), _FRAMES_AT_ONCE):
-        part = frames[start : start + _FRAMES_AT_ONCE]
+    for start in range(0, len(frames), FRAMES_AT_ONCE):
+        part = frames[start : start + FRAMES_AT_ONCE]
         filled = [_fill(side, part, windows, flat_edges) for side in (first, second)]
         left_out = _fill(ignored, part[~no_region(ignored.track[part])], windows, flat_edges) if ignored else None
         result[part] = spans.overlap(filled[0], filled[1], part[-1] + 1, left_out)[part]

@@ -4,7 +4,7 @@ import numpy as np
 
 from trackviewer.metrics import spans
 from trackviewer.metrics.boxes import divide, iou
-from trackviewer.model.track import MASKS_AT_ONCE, Floats, Mask, Track, is_box, mask_spans
+from trackviewer.model.track import FRAMES_AT_ONCE, Floats, Mask, Track, is_box, mask_spans
 
 _EDGE_PAIRS_AT_ONCE = 2**16
 
@@ -29,7 +29,7 @@ def shape_iou(predicted: Track, truth: Track) -> Floats:
 
     if predicted.masks is not None and truth.masks is not None:
         frames = np.flatnonzero(touching & masked[0] & masked[1])
-        for part_frames in np.array_split(frames, len(frames) // MASKS_AT_ONCE + 1):
+        for part_frames in np.array_split(frames, len(frames) // FRAMES_AT_ONCE + 1):
             filled = spans.of_masks(predicted.masks, part_frames), spans.of_masks(truth.masks, part_frames)
             result[part_frames] = spans.overlap(*filled, len(result))[part_frames]
     for frame in np.flatnonzero(touching & (masked[0] != masked[1])):

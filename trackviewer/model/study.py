@@ -1,6 +1,6 @@
 """A dataset with the results of some trackers. Files are read when a sequence is first asked for."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -95,7 +95,8 @@ class Study:
     def findings(self, sequences: Iterable[str]) -> list[Finding]:
         return [finding for name in sequences for finding in (self.digests.get(name) or self.trial(name)).findings]
 
-    def trials(self, progress: Progress = no_progress) -> Iterator[Trial]:
-        for done, trial in enumerate(Overlap().map(self.trial, self.sequences)):
-            progress(done, len(self.sequences))
+    def trials(self, progress: Progress = no_progress, among: Collection[str] | None = None) -> Iterator[Trial]:
+        names = self.sequences if among is None else among
+        for done, trial in enumerate(Overlap().map(self.trial, names)):
+            progress(done, len(names))
             yield trial

@@ -15,7 +15,8 @@ Boxes = Floats
 """Shape (N, 4): x, y, w, h in pixels."""
 Size = tuple[int, int]
 """Width and height in pixels."""
-MASKS_AT_ONCE = 128
+FRAMES_AT_ONCE = 128
+"""Of masks or polygons: few enough for the arrays of their pixel rows to stay in the processor's cache."""
 
 
 class State(IntEnum):
@@ -72,8 +73,8 @@ def mask_spans(masks: Collection[Mask]) -> tuple[Ints, Ints, Ints, Ints]:
 def mask_boxes(masks: list[Mask]) -> Boxes:
     """The tight box around each one's object pixels; zeros for an empty mask."""
     boxes = np.zeros((len(masks), 4))
-    for start in range(0, len(masks), MASKS_AT_ONCE):
-        owner, row, left, right = mask_spans(masks[start : start + MASKS_AT_ONCE])
+    for start in range(0, len(masks), FRAMES_AT_ONCE):
+        owner, row, left, right = mask_spans(masks[start : start + FRAMES_AT_ONCE])
         first = np.flatnonzero(np.diff(owner, prepend=-1))
         x, y = np.minimum.reduceat(left, first), row[first]
         sides = np.maximum.reduceat(right, first) - x, np.maximum.reduceat(row, first) - y + 1

@@ -46,11 +46,12 @@ class _Legend(QWidget):
         self.setToolTip(plain_tip("\n".join(lines)))
         numbers, names = (QFontMetrics(font(10, tabular=tabular)).horizontalAdvance for tabular in (True, False))
         self._numbers = max((numbers(f"{score} ") for _, score in entries), default=0)
-        widest = min(
-            max((names("*" * (name in plotted.partial) + name) for name, _ in entries), default=0), _WIDEST_NAME
-        )
+        widest = min(max((names(self._marked(name)) for name, _ in entries), default=0), _WIDEST_NAME)
         self.setFixedWidth(max(self._numbers + widest + 16, 92))
         self.update()
+
+    def _marked(self, name: str) -> str:
+        return f"*{name}" if name in self._state.plotted.partial else name
 
     def _fitting(self, room: int) -> list[tuple[str, str]]:
         """The best, and in any case a re-run, leaving a line to count the rest."""
@@ -85,9 +86,7 @@ class _Legend(QWidget):
                 painter.setFont(font(10))
                 draw_text(painter, cell.adjusted(10, 0, 0, 0), score, look.text)
                 painter.setFont(font(10, tabular=False))
-                draw_text(
-                    painter, cell.adjusted(10 + self._numbers, 0, 0, 0), "*" * (name in partial) + name, look.text
-                )
+                draw_text(painter, cell.adjusted(10 + self._numbers, 0, 0, 0), self._marked(name), look.text)
 
 
 class PlotPanel(Panel):
